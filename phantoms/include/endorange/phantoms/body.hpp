@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "endorange/phantoms/body_settings.hpp"
+#include "endorange/phantoms/tissue.hpp"
+#include "endorange/support/geometry.hpp"
+
+namespace endorange {
+
+/// Position in Body::tissues().
+using TissueIndex = std::uint16_t;
+
+/// The air around the body. Gas inside the body has an index of its own.
+inline constexpr TissueIndex outside_air = 0;
+
+/// A stretch of one tissue, from the slab above it down to `bottom_m`.
+struct Slab {
+  TissueIndex tissue = outside_air;
+  double bottom_m = 0;
+};
+
+/// What a vertical line meets, from the top. The first slab has no top and the last one's bottom is -∞.
+using Column = std::vector<Slab>;
+
+/// A body in the implant's frame: the skin above the implant is at the origin, and the air is towards +z.
+/// Columns are its one geometric query, so interfaces along the path of the wave are exact on any grid.
+class Body {
+ public:
+  virtual ~Body() = default;
+
+  /// Outside air, then the tissues that occur in the region for which the body was made.
+  [[nodiscard]] virtual const std::vector<Tissue>& tissues() const = 0;
+
+  /// Valid in the region for which the body was made. May be called from many threads.
+  [[nodiscard]] virtual Column column(double x_m, double y_m) const = 0;
+
+  /// For people: "layers", "torso", or the file and the site in it.
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  /// Changes whenever the shape or the assignment of tissues does, a voxel file's content included.
+  [[nodiscard]] virtual std::string digest() const = 0;
+};
+
+/// The tissue at height `z_m`; on an interface, the upper one.
+[[nodiscard]] TissueIndex tissue_at(const Column& column, double z_m);
+
+/// Height of the topmost tissue, or nothing if the line misses the body.
+[[nodiscard]] std::optional<double> skin_height_m(const Column& column);
+
+/// Loads no more of the body than `region` needs. Throws InputError, with case keys as places.
+[[nodiscard]] std::unique_ptr<Body> make_body(const BodySettings& settings,
+                                              std::span<const Tissue> own_tissues, const Box& region);
+
+}  // namespace endorange

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace endorange {
+
+/// delta_eps / (1 + (jωτ)^(1 - alpha)).
+struct ColeColeTerm {
+  double delta_eps = 0;
+  double tau_s = 0;
+  double alpha = 0;
+};
+
+/// Any material of a body or an antenna. With no terms its permittivity and conductivity are constant.
+struct Tissue {
+  std::string name;
+  double eps_inf = 1;
+  double conductivity_s_per_m = 0;  ///< Ionic part only; the terms add their own loss.
+  std::vector<ColeColeTerm> terms{};
+  std::optional<double> density_kg_per_m3{};
+};
+
+/// Time goes as exp(+jωt), so loss makes the imaginary part negative.
+[[nodiscard]] std::complex<double> relative_permittivity(const Tissue& tissue, double frequency_hz);
+
+/// The 58 tissues of Gabriel et al. (1996).
+[[nodiscard]] std::span<const Tissue> built_in_tissues();
+
+/// Looks in the user's `own` tissues, then at "air" and the built-in ones, ignoring letter case.
+/// Throws InputError at `place`, with the nearest name, if there is none.
+[[nodiscard]] Tissue find_tissue(std::string_view name, std::span<const Tissue> own, std::string_view place);
+
+}  // namespace endorange

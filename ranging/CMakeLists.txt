@@ -1,0 +1,1 @@
+endorange_module(ranging PUBLIC endorange::postproc PRIVATE OpenMP::OpenMP_CXX Boost::headers Eigen3::Eigen)

@@ -1,0 +1,1 @@
+endorange_module(report PUBLIC endorange::phantoms endorange::ranging)

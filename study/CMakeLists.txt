@@ -1,0 +1,3 @@
+endorange_module(study
+  PUBLIC endorange::report
+  PRIVATE OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "endorange/study/field_settings.hpp"
+#include "endorange/study/simulated_run.hpp"
+
+namespace endorange {
+
+/// What `check` tells the user.
+struct FieldPlanSummary {
+  std::string body_name;
+  std::array<int, 3> grid_shape{};
+  Box box;  ///< Without the absorbing layers.
+  Vec3 cell_m{};
+  std::string densest_tissue;       ///< The one with the shortest waves.
+  double cells_per_wavelength = 0;  ///< In it, at the top of the band, along the coarsest axis.
+  bool coarse_cells = false;
+  int debye_poles = 0;
+  double tissue_fit_error = 0;  ///< Worst relative error of the Debye fit.
+  double time_step_s = 0;
+  std::int64_t expected_steps = 0;  ///< For each depth.
+  std::uint64_t memory_bytes = 0;
+};
+
+struct StepProgress {
+  std::int64_t steps = 0;
+  std::int64_t expected_steps = 0;  ///< Never less than `steps`.
+  double cell_updates_per_s = 0;
+};
+
+/// The body, grid and tissue fit that all depths of a sweep share.
+class FieldPlan {
+ public:
+  /// Checks all that could stop a simulation, and allocates nothing large.
+  /// Throws InputError, with case keys as places.
+  explicit FieldPlan(const FieldSettings& settings);
+  ~FieldPlan();
+
+  [[nodiscard]] const FieldPlanSummary& summary() const;
+
+  /// Equal only if the run at this depth would have the same fields.
+  [[nodiscard]] std::string fingerprint(double depth_m) const;
+
+  /// Uses OpenMP's thread count. Throws std::runtime_error, with the place, if the fields diverge.
+  [[nodiscard]] SimulatedRun simulate(double depth_m,
+                                      const std::function<void(const StepProgress&)>& on_progress) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<const Parts> parts_;
+};
+
+}  // namespace endorange

@@ -1,0 +1,27 @@
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS unit_test_framework)
+
+add_library(test_main STATIC common/main.cpp)
+target_include_directories(test_main PUBLIC common)
+target_link_libraries(test_main PUBLIC Boost::unit_test_framework)
+target_compile_definitions(test_main PUBLIC ENDORANGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endorange_configure_target(test_main)
+
+# One program for each folder. Its suite `shared_data`, if it has one, is a CTest test of its own,
+# so that it shows as skipped where the data are absent.
+foreach(folder support solver phantoms postproc ranging report study)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE endorange::${folder} test_main OpenMP::OpenMP_CXX
+                                                nlohmann_json::nlohmann_json)
+  endorange_configure_target(${folder}_tests)
+  if(sources MATCHES "shared_data_test")
+    add_test(NAME ${folder} COMMAND ${folder}_tests --run_test=!shared_data)
+    add_test(NAME ${folder}_shared_data COMMAND ${folder}_tests --run_test=shared_data)
+    set_tests_properties(${folder}_shared_data PROPERTIES SKIP_RETURN_CODE 77)
+  else()
+    add_test(NAME ${folder} COMMAND ${folder}_tests)
+  endif()
+endforeach()
