@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "endorange/postproc/statistics/fits.hpp"
+
+namespace endorange {
+
+/// `endorange fit TABLE --column NAME`.
+struct FitRequest {
+  std::filesystem::path table;
+  std::string column;
+  bool absolute = false;                    ///< --absolute: fit the values' magnitudes.
+  std::vector<std::string> families{};      ///< --family, by name; none means all nine.
+  int resamples = FitSettings{}.resamples;  ///< --resamples; 0 gives no p-values.
+  std::uint64_t seed = FitSettings{}.seed;  ///< --seed.
+};
+
+struct FitOutcome {
+  SampleFits fits;
+  std::string text;  ///< For standard output; ends with a line break.
+  std::string json;  ///< The same, for --json.
+};
+
+/// Throws InputError, with the table's line or the command's option as the place.
+[[nodiscard]] FitOutcome run_fit_stage(const FitRequest& request);
+
+}  // namespace endorange
