@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace endorange {
+
+enum class EstimatorKind { clean, mlp, cmlp, elman };
+enum class Protocol { random_split, held_out_depths };
+
+/// In the order of the enumerators.
+inline constexpr std::array<std::string_view, 4> estimator_names{"clean", "mlp", "cmlp", "elman"};
+inline constexpr std::array<std::string_view, 2> protocol_names{"random_split", "held_out_depths"};
+
+[[nodiscard]] constexpr std::string_view name_of(EstimatorKind kind) {
+  return estimator_names.at(static_cast<std::size_t>(kind));
+}
+[[nodiscard]] constexpr std::string_view name_of(Protocol protocol) {
+  return protocol_names.at(static_cast<std::size_t>(protocol));
+}
+
+/// The test errors at each depth that the automatic number of noise draws provides.
+inline constexpr int wanted_errors_per_depth = 200;
+
+/// Thermal noise and jitter of a 0 dBi receiver, added to the stored fields.
+struct NoiseSettings {
+  bool enabled = true;
+  double sent_energy_j = 1e-9;  ///< Pulses are summed coherently until this much has been sent.
+  double noise_figure_db = 6;
+  double jitter_s = 10e-12;  ///< Standard deviation; each receiver and draw has its own.
+  std::optional<int> draws;  ///< For each test receiver. Without it, enough for `wanted_errors_per_depth`.
+};
+
+enum class CleanTemplate { envelope_squared, pulse_squared, pulse };
+enum class CleanPath { strongest, first };
+enum class CalibrationCurve { sum_of_sines, straight_line };
+
+struct CleanSettings {
+  CleanTemplate shape = CleanTemplate::envelope_squared;
+  CleanPath path = CleanPath::strongest;
+  double stop_fraction = 0.1;  ///< Of the first peak found.
+  CalibrationCurve curve = CalibrationCurve::sum_of_sines;
+  int max_sine_terms = 4;  ///< Cross-validation chooses among 1 to this many.
+};
+
+enum class FeatureScale { decibel, linear };
+
+/// The networks' inputs: magnitudes of the spectrum of |E × H|, evenly spaced from 0 Hz.
+struct FeatureSettings {
+  int frequencies = 401;
+  double max_frequency_hz = 1.5e9;
+  FeatureScale scale = FeatureScale::decibel;
+  double floor_db = -40;  ///< Against the spectrum's own value at 0 Hz.
+};
+
+struct NetworkSettings {
+  int hidden_units = 25;
+  int max_iterations = 60;
+  int patience = 6;              ///< Iterations without a better validation error before training stops.
+  int max_training_rows = 1000;  ///< Time grows as the cube of this.
+};
+
+/// The part of a case that turns fields into range errors.
+struct RangingSettings {
+  std::vector<EstimatorKind> estimators{EstimatorKind::clean, EstimatorKind::mlp, EstimatorKind::cmlp,
+                                        EstimatorKind::elman};
+  std::vector<Protocol> protocols{Protocol::random_split, Protocol::held_out_depths};
+  std::uint64_t seed = 1;
+  double test_fraction = 0.15;  ///< Of each depth's receivers, in `random_split`.
+  bool matched_filter = true;   ///< Otherwise the receiver is flat over the pulse's band.
+  NoiseSettings noise;
+  CleanSettings clean;
+  FeatureSettings features;
+  NetworkSettings network;
+};
+
+}  // namespace endorange
