@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "endorange/study/field_settings.hpp"
+#include "endorange/support/errors.hpp"
+
+namespace endorange {
+
+/// All that a study needs to know.
+struct Case {
+  FieldSettings fields;
+};
+
+/// The first stage whose results a key affects.
+enum class Stage { simulate, estimate, report };
+
+/// One key of a case that has been read.
+struct CaseKey {
+  std::string path;   ///< Such as "implant.depth_mm" or "body.layers[0].tissue".
+  std::string value;  ///< As TOML, the same however it was typed. Empty if the key has none.
+  std::string place;  ///< For messages: file and line, key, and the value as typed.
+  Stage stage = Stage::simulate;
+};
+
+/// A case, and where each part of it came from.
+struct CaseFile {
+  Case settings;
+  std::string text;  ///< Every default filled in. Reads back to the same settings from any folder.
+  std::vector<CaseKey> keys;
+
+  /// Adds file, line and value to the faults whose place is a key.
+  [[nodiscard]] std::vector<Fault> locate(std::vector<Fault> faults) const;
+};
+
+/// Throws InputError, with case keys as places.
+using CaseCheck = std::function<void(const Case&)>;
+
+/// Reads `file`, with `overrides` of the form "table.key=value" on top, and applies `checks`.
+/// Throws one InputError with the faults of all of them.
+[[nodiscard]] CaseFile read_case(const std::filesystem::path& file,
+                                 std::span<const std::string> overrides = {},
+                                 std::span<const CaseCheck> checks = {});
+
+/// The same for the content of a file. Messages name `file`, and relative paths start from its folder.
+[[nodiscard]] CaseFile parse_case(std::string_view text, const std::filesystem::path& file,
+                                  std::span<const std::string> overrides = {},
+                                  std::span<const CaseCheck> checks = {});
+
+}  // namespace endorange

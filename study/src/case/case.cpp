@@ -1,0 +1,72 @@
+#include "endorange/study/case.hpp"
+
+#include "case/key_records.hpp"
+#include "case/keys.hpp"
+#include "endorange/support/files.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr std::uintmax_t max_case_bytes = 1U << 20U;
+
+/// Refused keys keep their defaults, so checks can still find faults elsewhere. Only with no body, or
+/// with another pulse than the user meant, would what they say mislead.
+bool worth_checking(const std::vector<Fault>& faults) {
+  return std::ranges::none_of(faults, [](const Fault& fault) {
+    return fault.place.starts_with("body") || fault.place.starts_with("tissue") ||
+           fault.place.starts_with("pulse");
+  });
+}
+
+/// Leaves out what a check says of a key that has been refused: it would be about the default.
+void add_faults_of_checks(const Case& settings, std::span<const CaseCheck> checks,
+                          std::vector<Fault>& faults) {
+  const std::vector<Fault> refused = faults;
+  for (const CaseCheck& check : checks) {
+    try {
+      check(settings);
+    } catch (const InputError& error) {
+      for (const Fault& fault : error.faults()) {
+        if (std::ranges::count(refused, fault.place, &Fault::place) == 0) faults.push_back(fault);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Fault> CaseFile::locate(std::vector<Fault> faults) const {
+  for (Fault& fault : faults) {
+    const auto key = std::ranges::find(keys, fault.place, &CaseKey::path);
+    if (key != keys.end()) fault.place = key->place;
+  }
+  return faults;
+}
+
+CaseFile read_case(const std::filesystem::path& file, std::span<const std::string> overrides,
+                   std::span<const CaseCheck> checks) {
+  return parse_case(read_file(file, max_case_bytes), file, overrides, checks);
+}
+
+CaseFile parse_case(std::string_view text, const std::filesystem::path& file,
+                    std::span<const std::string> overrides, std::span<const CaseCheck> checks) {
+  CaseValue input = parse_toml(text, file);
+  KeyRecord records;
+  records.given = &input;
+  std::vector<Fault> faults;
+  KeyTable root(records, faults);
+  for (const std::string& assignment : overrides) root.collect([&] { apply_override(input, assignment); });
+
+  CaseFile result;
+  define_case_keys(root, result.settings);
+  result.text = "# A case for endorange, with every default filled in.\n" + filled_in_text(records);
+  result.keys = list_keys(records, file.string());
+  if (worth_checking(faults)) add_faults_of_checks(result.settings, checks, faults);
+
+  std::vector<Fault> all = unknown_keys(records);
+  std::ranges::move(result.locate(std::move(faults)), std::back_inserter(all));
+  throw_if_any(std::move(all));
+  return result;
+}
+
+}  // namespace endorange

@@ -1,0 +1,99 @@
+#include "case/keys.hpp"
+#include "endorange/support/constants.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr std::size_t max_depths = 1000;
+constexpr std::size_t max_receivers = 10'000;
+
+format::Number positive_mm(double high) { return {.unit = millimetre, .high = high, .above_low = true}; }
+
+void define_implant_keys(KeyTable table, FieldSettings& fields) {
+  const format::Choice<AntennaKind> kinds{{"elliptic_disc", AntennaKind::elliptic_disc},
+                                          {"point_dipole", AntennaKind::point_dipole}};
+  table.key("antenna", fields.antenna.kind, kinds,
+            "or a point dipole, which ignores the keys after depth_mm");
+
+  format::Number depth = positive_mm(1000);
+  depth.if_too_low = "the implant would be outside the body";
+  fields.depths_m = format::range_values(40, 60, 2, millimetre);
+  table.key("depth_mm", fields.depths_m, format::Sweep{depth, max_depths}, "of the feed below the skin");
+
+  EllipticDiscDipole& disc = fields.antenna.disc;
+  table.key("disc_length_mm", disc.disc_length_m, positive_mm(200), "of each disc, along the dipole");
+  table.key("disc_width_mm", disc.disc_width_m, positive_mm(200), "across the dipole");
+  table.key("gap_mm", disc.gap_m, positive_mm(50), "between the discs, where the port is");
+  table.key("insulation_mm", disc.insulation_m, format::Number{millimetre, 0, 50},
+            "thickness of the coat; 0 leaves the metal bare");
+  table.key("insulation_permittivity", disc.insulation_permittivity,
+            format::Number{.low = 1, .high = 1000, .if_too_low = "no insulator is below vacuum"},
+            "relative, without loss");
+  table.key("resistance_ohm", disc.resistance_ohm, format::Number{.low = 1, .high = 10'000}, "of the source");
+}
+
+void define_pulse_keys(KeyTable table, Pulse& pulse) {
+  const bool has_center = table.key("center_ghz", pulse.center_hz, format::Number{gigahertz, 0.1, 30},
+                                    "frequency of the carrier");
+  const bool has_bandwidth = table.key("bandwidth_ghz", pulse.bandwidth_hz,
+                                       format::Number{gigahertz, 0.01, 30}, "between the -10 dB points");
+  if (has_center && has_bandwidth && pulse.band().low_hz <= 0) {
+    table.refuse(
+        "bandwidth_ghz",
+        fmt::format("around {:g} GHz, the band would reach down to 0 Hz", pulse.center_hz / gigahertz),
+        fmt::format("give less than {:g}, or raise pulse.center_ghz", 2 * pulse.center_hz / gigahertz));
+  }
+}
+
+void define_receiver_keys(KeyTable table, ReceiverSettings& receivers) {
+  const format::Number height{
+      .unit = millimetre, .high = 10'000, .if_too_low = "the receiver would be inside the body"};
+  receivers.heights_m = format::range_values(1, 80, 1, millimetre);
+  table.key("height_mm", receivers.heights_m, format::Sweep{height, max_receivers}, "above the skin");
+
+  const format::Coordinates<2> offset{format::Number{millimetre, -10'000, 10'000}};
+  table.key("offsets_mm", receivers.offsets_m,
+            format::List<format::Coordinates<2>>{.each = offset, .most = max_receivers},
+            "[x, y] from the implant; every height is used at every offset");
+
+  const std::size_t count = receivers.heights_m.size() * receivers.offsets_m.size();
+  if (count > max_receivers) {
+    table.refuse("offsets_mm",
+                 fmt::format("with {} heights that is {} receivers, and the limit is {}",
+                             receivers.heights_m.size(), count, max_receivers),
+                 "give fewer offsets or heights");
+    receivers.offsets_m.resize(1);  // Later checks are spared the excess.
+  }
+}
+
+void define_solver_keys(KeyTable table, SolverSettings& solver) {
+  enum class Engine { fdtd, layered };
+  Engine engine = Engine::fdtd;
+  table.key("engine", engine, format::Choice<Engine>{{"fdtd", Engine::fdtd}, {"layered", Engine::layered}},
+            "finite differences in the time domain");
+  if (engine == Engine::layered) {
+    table.refuse("engine", "the exact layered engine is not available in this version",
+                 "give \"fdtd\", which takes layered bodies too");
+  }
+  table.key("cell_mm", solver.cell_m, format::Coordinates<3>{format::Number{millimetre, 0.001, 100}, true},
+            "in tissue: one size or [x, y, z]; left out, it is chosen from the pulse and the tissues");
+  table.key("allow_coarse_cells", solver.allow_coarse_cells, format::Flag{},
+            "run even if the cells are too coarse for the pulse; the report then says so");
+  table.key("grid_corrected_tissues", solver.grid_corrected_tissues, format::Flag{},
+            "fit the tissues so that waves on the grid have their true speed and loss");
+  table.key("margin_mm", solver.margin_m, positive_mm(10'000),
+            "body simulated on each side of the antenna and the receivers; left out, it is chosen");
+  table.key("decay_db", solver.decay_db, format::Number{.low = 20, .high = 120},
+            "a run ends when every receiver is this far below its peak");
+}
+
+}  // namespace
+
+void define_field_keys(KeyTable& root, FieldSettings& fields) {
+  define_implant_keys(root.table("implant", Stage::simulate), fields);
+  define_pulse_keys(root.table("pulse", Stage::simulate), fields.pulse);
+  define_receiver_keys(root.table("receivers", Stage::simulate), fields.receivers);
+  define_solver_keys(root.table("solver", Stage::simulate), fields.solver);
+}
+
+}  // namespace endorange

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "case/case_value.hpp"
+#include "case/formats.hpp"
+#include "endorange/study/case.hpp"
+#include "endorange/support/errors.hpp"
+
+namespace endorange {
+
+/// A key or table that has been defined, with what the user gave for it and the value it ended with.
+struct KeyRecord {
+  enum class Kind { value, table, rows };
+
+  Kind kind = Kind::table;
+  std::string name;
+  std::string path;
+  std::string help;
+  Stage stage = Stage::simulate;
+  const CaseValue* given = nullptr;
+  std::string value;  ///< As TOML; empty for an optional key that has none.
+  std::list<KeyRecord> children;
+  bool judge_other_keys = true;
+};
+
+/// Defines the keys of one table. One call reads a key into its target, checks it, and records it for the
+/// filled-in case; a key that is absent or refused leaves the target as it was, so that is its default:
+///
+///   KeyTable table = root.table("pulse", Stage::simulate);
+///   table.key("center_ghz", pulse.center_hz, format::Number{gigahertz, 0.1, 30}, "centre frequency");
+///
+/// Whatever the input holds that no call defines is reported as unknown.
+class KeyTable {
+ public:
+  KeyTable(KeyRecord& record, std::vector<Fault>& faults) : record_(&record), faults_(&faults) {}
+
+  /// The table `name` inside this one. Its keys first affect `stage`, or else the same stage as this table's.
+  [[nodiscard]] KeyTable table(std::string_view name, std::optional<Stage> stage = {});
+
+  /// Returns false if the value was refused. A std::optional target may stay without a value.
+  template <class Target, class Format>
+  bool key(std::string_view name, Target& target, const Format& form, std::string_view help) {
+    KeyRecord& record = define(KeyRecord::Kind::value, name, help);
+    try {
+      if (record.given != nullptr) assign(target, form.read(*record.given));
+    } catch (const format::BadValue& bad) {
+      refuse(name, bad.what(), bad.remedy.empty() ? "give " + form.describe() : bad.remedy);
+      return false;
+    }
+    record.value = write(target, form);
+    return true;
+  }
+
+  /// A key without a default. Returns false if it was absent or refused.
+  template <class Target, class Format>
+  bool required_key(std::string_view name, Target& target, const Format& form, std::string_view help) {
+    if (given(name)) return key(name, target, form, help);
+    define(KeyRecord::Kind::value, name, help);
+    refuse(name, "this key is required", fmt::format("give {}: {}", form.describe(), help));
+    return false;
+  }
+
+  /// A list of at most `most` tables. `define_row(KeyTable&, Row&)` defines the keys of each.
+  /// Returns false if any was refused.
+  template <class Row, class DefineRow>
+  bool rows(std::string_view name, std::vector<Row>& target, std::size_t most, std::string_view help,
+            const DefineRow& define_row) {
+    const std::size_t faults_before = faults_->size();
+    std::vector<KeyTable> tables = define_rows(name, target.size(), most, help);
+    if (given(name)) target.assign(tables.size(), Row{});
+    for (std::size_t row = 0; row < tables.size(); ++row) define_row(tables[row], target[row]);
+    return faults_->size() == faults_before;
+  }
+
+  [[nodiscard]] bool given(std::string_view name) const;
+
+  /// Reports a fault that no format can see, at a key of this table: "gap_mm", "layers[2].tissue".
+  void refuse(std::string_view name, std::string problem, std::string remedy);
+
+  /// The place of a key of this table, for a function that throws InputError.
+  [[nodiscard]] std::string path(std::string_view name) const;
+
+  /// Runs `check`, and adds the faults of its InputError to the others. Returns false if it threw.
+  bool collect(const std::function<void()>& check);
+
+  /// For when a refused key leaves open which other keys belong here.
+  void skip_other_keys() { record_->judge_other_keys = false; }
+
+ private:
+  KeyRecord& define(KeyRecord::Kind kind, std::string_view name, std::string_view help);
+  std::vector<KeyTable> define_rows(std::string_view name, std::size_t default_count, std::size_t most,
+                                    std::string_view help);
+
+  template <class Target, class Value>
+  static void assign(Target& target, Value value) {
+    target = static_cast<Target>(std::move(value));
+  }
+  template <class Target, class Value>
+  static void assign(std::optional<Target>& target, Value value) {
+    target = static_cast<Target>(std::move(value));
+  }
+  template <class Target, class Format>
+  static std::string write(const Target& target, const Format& form) {
+    return form.write(target);
+  }
+  template <class Target, class Format>
+  static std::string write(const std::optional<Target>& target, const Format& form) {
+    return target ? form.write(*target) : std::string();
+  }
+
+  KeyRecord* record_;
+  std::vector<Fault>* faults_;
+};
+
+}  // namespace endorange

@@ -1,0 +1,20 @@
+#pragma once
+
+// The keys of a case, one function and one file for each topic.
+
+#include "case/key_table.hpp"
+#include "endorange/study/case.hpp"
+
+namespace endorange {
+
+void define_body_keys(KeyTable& root, FieldSettings& fields);
+
+/// [implant], [pulse], [receivers] and [solver].
+void define_field_keys(KeyTable& root, FieldSettings& fields);
+
+inline void define_case_keys(KeyTable& root, Case& settings) {
+  define_body_keys(root, settings.fields);
+  define_field_keys(root, settings.fields);
+}
+
+}  // namespace endorange
