@@ -20,8 +20,9 @@ struct FitRequest {
 
 struct FitOutcome {
   SampleFits fits;
-  std::string text;  ///< For standard output; ends with a line break.
-  std::string json;  ///< The same, for --json.
+  std::string text;                ///< For standard output; ends with a line break.
+  std::string json;                ///< The same, for --json.
+  std::vector<std::string> notes;  ///< For standard error: lines of the table that were not read as rows.
 };
 
 /// Throws InputError, with the table's line or the command's option as the place.

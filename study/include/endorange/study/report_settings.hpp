@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "endorange/postproc/statistics/fits.hpp"
+
+namespace endorange {
+
+/// The case's [report] table.
+struct ReportSettings {
+  int resamples = FitSettings{}.resamples;  ///< Of the bootstrap test; 0 gives no p-values.
+  int tested_errors = 200;  ///< The most independent errors that one estimator and protocol is tested on.
+  std::uint64_t seed = FitSettings{}.seed;
+};
+
+}  // namespace endorange
