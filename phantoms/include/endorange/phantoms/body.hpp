@@ -34,16 +34,18 @@ class Body {
  public:
   virtual ~Body() = default;
 
-  /// Outside air, then the tissues that occur in the region for which the body was made.
+  /// Outside air, then the tissues that occur in the region for which the body was made, or above it.
+  /// Flat layers keep all of theirs.
   [[nodiscard]] virtual const std::vector<Tissue>& tissues() const = 0;
 
-  /// Valid in the region for which the body was made. May be called from many threads.
+  /// Valid in the region for which the body was made and at any height above it; sideways and downwards the
+  /// region's edge goes on unchanged. Neighbouring slabs differ in tissue. May be called from many threads.
   [[nodiscard]] virtual Column column(double x_m, double y_m) const = 0;
 
   /// For people: "layers", "torso", or the file and the site in it.
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Changes whenever the shape or the assignment of tissues does, a voxel file's content included.
+  /// Changes whenever the columns or the properties of their tissues do, a voxel file's content included.
   [[nodiscard]] virtual std::string digest() const = 0;
 };
 

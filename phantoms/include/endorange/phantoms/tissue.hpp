@@ -28,7 +28,10 @@ struct Tissue {
 /// Time goes as exp(+jωt), so loss makes the imaginary part negative.
 [[nodiscard]] std::complex<double> relative_permittivity(const Tissue& tissue, double frequency_hz);
 
-/// The 58 tissues of Gabriel et al. (1996).
+/// The conductivity that accounts for all of the loss in the relative permittivity `eps`.
+[[nodiscard]] double effective_conductivity_s_per_m(std::complex<double> eps, double frequency_hz);
+
+/// The 58 tissues of Gabriel et al. (1996), in alphabetical order.
 [[nodiscard]] std::span<const Tissue> built_in_tissues();
 
 /// Looks in the user's `own` tissues, then at "air" and the built-in ones, ignoring letter case.

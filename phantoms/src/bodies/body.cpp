@@ -1,0 +1,37 @@
+#include "endorange/phantoms/body.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include "bodies/body_kinds.hpp"
+
+namespace endorange {
+
+TissueIndex tissue_at(const Column& column, double z_m) {
+  const auto slab = std::ranges::find_if(column, [z_m](const Slab& next) { return z_m >= next.bottom_m; });
+  return slab == column.end() ? outside_air : slab->tissue;
+}
+
+std::optional<double> skin_height_m(const Column& column) {
+  double top_m = std::numeric_limits<double>::infinity();
+  for (const Slab& slab : column) {
+    if (slab.tissue != outside_air) return top_m;
+    top_m = slab.bottom_m;
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<Body> make_body(const BodySettings& settings, std::span<const Tissue> own_tissues,
+                                const Box& region) {
+  if (const auto* layers = std::get_if<LayerSettings>(&settings)) return make_layers(*layers, own_tissues);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!(region.low_m[axis] <= region.high_m[axis])) throw std::invalid_argument("a body's region is empty");
+  }
+  if (const auto* torso = std::get_if<TorsoSettings>(&settings)) {
+    return make_torso(*torso, own_tissues, region);
+  }
+  return make_austin_body(std::get<VoxelSettings>(settings), own_tissues, region);
+}
+
+}  // namespace endorange

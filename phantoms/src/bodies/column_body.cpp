@@ -1,0 +1,123 @@
+#include "bodies/column_body.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/support/digest.hpp"
+
+namespace endorange {
+namespace {
+
+// Together they keep a body below about 1 GB. The whole of AustinMan at 1 mm has 1.3 million columns.
+constexpr std::size_t max_body_columns = 4'000'000;
+constexpr std::size_t max_body_slabs = 30'000'000;
+
+[[noreturn]] void throw_body_too_large(const std::string& problem) {
+  throw InputError("body", problem, "use larger voxels, or move the receivers closer to the implant");
+}
+
+void add_tissue_to_digest(const Tissue& tissue, Digest& digest) {
+  digest.add(tissue.name).add(tissue.eps_inf).add(tissue.conductivity_s_per_m).add(tissue.terms.size());
+  for (const ColeColeTerm& term : tissue.terms) digest.add(term.delta_eps).add(term.tau_s).add(term.alpha);
+}
+
+class ColumnBody final : public Body {
+ public:
+  explicit ColumnBody(const ColumnSource& source)
+      : name_(source.name), axes_(source.axes), tissues_{source.palette.front()} {
+    std::vector<std::optional<TissueIndex>> stored_as(source.palette.size());
+    stored_as[outside_air] = outside_air;
+    for (int j = axes_[1].voxels.first; j <= axes_[1].voxels.last; ++j) {
+      for (int i = axes_[0].voxels.first; i <= axes_[0].voxels.last; ++i) {
+        for (const Slab& slab : source.column(i, j)) {
+          auto& tissue = stored_as[slab.tissue];
+          if (!tissue) tissue = index_of(source.palette[slab.tissue]);
+          append({*tissue, slab.bottom_m});
+          if (slab.bottom_m < source.floor_m) break;
+        }
+        finish_column();
+      }
+    }
+    digest_ = compute_digest();
+  }
+
+  [[nodiscard]] const std::vector<Tissue>& tissues() const override { return tissues_; }
+  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::string digest() const override { return digest_; }
+
+  [[nodiscard]] Column column(double x_m, double y_m) const override {
+    const int i = axes_[0].voxel_at(x_m) - axes_[0].voxels.first;
+    const int j = axes_[1].voxel_at(y_m) - axes_[1].voxels.first;
+    const int index = j * axes_[0].voxels.size() + i;
+    return {slabs_.begin() + starts_[index], slabs_.begin() + starts_[index + 1]};
+  }
+
+ private:
+  TissueIndex index_of(Tissue tissue) {
+    if (tissue.name == tissues_[outside_air].name) tissue.name = "internal_air";
+    const auto index = std::ranges::find(tissues_, tissue.name, &Tissue::name) - tissues_.begin();
+    if (index == std::ssize(tissues_)) tissues_.push_back(std::move(tissue));
+    return static_cast<TissueIndex>(index);
+  }
+
+  void append(const Slab& slab) {
+    if (slabs_.size() > starts_.back() && slabs_.back().tissue == slab.tissue) slabs_.pop_back();
+    slabs_.push_back(slab);
+  }
+
+  void finish_column() {
+    if (slabs_.size() > max_body_slabs) {
+      throw_body_too_large(fmt::format("the region has more than {} interfaces", max_body_slabs));
+    }
+    slabs_.back().bottom_m = bottomless_m;
+    starts_.push_back(slabs_.size());
+  }
+
+  [[nodiscard]] std::string compute_digest() const {
+    Digest digest;
+    for (const VoxelAxis& axis : axes_) {
+      digest.add(axis.spacing_m).add(axis.centre_m(axis.voxels.first)).add(axis.voxels.size());
+    }
+    for (const Tissue& tissue : tissues_) add_tissue_to_digest(tissue, digest);
+    for (const Slab& slab : slabs_) digest.add(slab.tissue).add(slab.bottom_m);
+    return digest.hex();
+  }
+
+  std::string name_;
+  std::array<VoxelAxis, 2> axes_;
+  std::vector<Tissue> tissues_;
+  std::vector<Slab> slabs_;               ///< Column after column, x running fastest.
+  std::vector<std::uint32_t> starts_{0};  ///< Where each column begins in `slabs_`, and where the last ends.
+  std::string digest_;
+};
+
+}  // namespace
+
+int VoxelAxis::voxel_at(double position_m) const {
+  constexpr double rounding_in_voxels = 1e-9;
+  const double voxel = std::floor((position_m - first_face_m) / spacing_m + rounding_in_voxels);
+  return static_cast<int>(std::clamp<double>(voxel, voxels.first, voxels.last));
+}
+
+std::unique_ptr<Body> store_columns(const ColumnSource& source) {
+  const auto columns = static_cast<std::size_t>(source.axes[0].voxels.size()) * source.axes[1].voxels.size();
+  if (columns > max_body_columns) {
+    throw_body_too_large(
+        fmt::format("the region has {} columns of voxels, and the limit is {}", columns, max_body_columns));
+  }
+  return std::make_unique<ColumnBody>(source);
+}
+
+Tissue find_tissue_or_report(std::string_view name, std::span<const Tissue> own, std::string_view place,
+                             std::vector<Fault>& faults) {
+  try {
+    return find_tissue(name, own, place);
+  } catch (const InputError& error) {
+    faults.push_back(error.faults().front());
+    return {};
+  }
+}
+
+}  // namespace endorange

@@ -1,0 +1,155 @@
+#include <nlopt.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+
+#include "endorange/phantoms/debye_fit.hpp"
+
+namespace endorange {
+namespace {
+
+/// At most 1° of phase after 50 mm of muscle at 4.8 GHz.
+constexpr double wanted_fit_error = 1e-3;
+
+/// Every pole slows the solver, so more of them must lower some tissue's error by at least this factor.
+constexpr double gain_worth_a_pole = 2;
+
+/// Chebyshev points in log f: they include the band's edges, and bring least squares close to minimax.
+std::vector<double> fit_frequencies_hz(Band band) {
+  const double ratio = band.high_hz / band.low_hz;
+  const int intervals = std::min(8 + static_cast<int>(2 * std::log2(ratio)), 24);
+  std::vector<double> frequencies_hz;
+  for (int n = 0; n <= intervals; ++n) {
+    frequencies_hz.push_back(band.low_hz * std::pow(ratio, (1 - std::cos(pi * n / intervals)) / 2));
+  }
+  return frequencies_hz;
+}
+
+/// Looks for the relaxation times that make the tissues' errors smallest, relative to what each is allowed.
+class RelaxationSearch {
+ public:
+  RelaxationSearch(std::span<const Tissue> tissues, Band band, double cell_m)
+      // Further from the band, a pole only repeats ε∞ or the conductivity.
+      : lowest_log_tau_(std::log(0.05 / (2 * pi * band.high_hz))),
+        highest_log_tau_(std::log(3 / (2 * pi * band.low_hz))) {
+    basis_.frequencies_hz = fit_frequencies_hz(band);
+    for (const Tissue& tissue : tissues) {
+      PermittivitySpectrum spectrum = permittivity_spectrum(tissue, basis_.frequencies_hz, cell_m);
+      if (std::ranges::find(targets_, spectrum, &Target::spectrum) == targets_.end()) {
+        targets_.push_back({std::move(spectrum), wanted_fit_error});
+      }
+    }
+  }
+
+  [[nodiscard]] const DebyeBasis& basis() const { return basis_; }
+
+  /// Sets the basis to the best one with so many poles.
+  void optimise(int poles) {
+    std::vector<double> log_taus = best_coarse_choice(poles);
+    if (poles > 0) refine(log_taus);
+    std::ranges::sort(log_taus);
+    set_poles(log_taus);
+  }
+
+  [[nodiscard]] bool all_within_allowance() const {
+    return std::ranges::all_of(targets_,
+                               [this](const Target& target) { return error(target) <= target.allowance; });
+  }
+
+  /// Asks of no tissue much more than the present basis gives it.
+  void relax_allowances() {
+    for (Target& target : targets_) {
+      target.allowance = std::max(target.allowance, gain_worth_a_pole * error(target));
+    }
+  }
+
+ private:
+  struct Target {
+    PermittivitySpectrum spectrum;
+    double allowance;
+  };
+
+  static constexpr unsigned coarse_times = 7;
+
+  [[nodiscard]] double error(const Target& target) const {
+    return fit_debye(target.spectrum, basis_).worst_relative_error;
+  }
+
+  void set_poles(std::span<const double> log_taus) {
+    basis_.relaxation_times_s.clear();
+    for (const double log_tau : log_taus) basis_.relaxation_times_s.push_back(std::exp(log_tau));
+  }
+
+  /// Close to the worst tissue's error, yet one that no pole can help does not hide the others.
+  double cost(std::span<const double> log_taus) {
+    set_poles(log_taus);
+    double sum = 0;
+    for (const Target& target : targets_) sum += std::pow(error(target) / target.allowance, 4);
+    return sum;
+  }
+
+  [[nodiscard]] double coarse_step() const { return (highest_log_tau_ - lowest_log_tau_) / coarse_times; }
+
+  /// The cost has local minima, so every choice among a few evenly spread times is tried first.
+  std::vector<double> best_coarse_choice(int poles) {
+    std::vector<double> best;
+    double lowest_cost = std::numeric_limits<double>::infinity();
+    for (unsigned chosen = 0; chosen < 1U << coarse_times; ++chosen) {
+      if (std::popcount(chosen) != poles) continue;
+      std::vector<double> log_taus;
+      for (unsigned n = 0; n < coarse_times; ++n) {
+        if ((chosen >> n & 1U) != 0) log_taus.push_back(lowest_log_tau_ + (n + 0.5) * coarse_step());
+      }
+      if (const double trial_cost = cost(log_taus); best.empty() || trial_cost < lowest_cost) {
+        lowest_cost = trial_cost;
+        best = log_taus;
+      }
+    }
+    return best;
+  }
+
+  void refine(std::vector<double>& log_taus) {
+    const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(
+        nlopt_create(NLOPT_LN_NELDERMEAD, log_taus.size()), nlopt_destroy);
+    const nlopt_func objective = [](unsigned poles, const double* trial, double*, void* search) {
+      return static_cast<RelaxationSearch*>(search)->cost({trial, poles});
+    };
+    nlopt_set_min_objective(optimiser.get(), objective, this);
+    nlopt_set_lower_bounds1(optimiser.get(), lowest_log_tau_);
+    nlopt_set_upper_bounds1(optimiser.get(), highest_log_tau_);
+    nlopt_set_initial_step1(optimiser.get(), coarse_step() / 3);
+    nlopt_set_xtol_abs1(optimiser.get(), 0.01);
+    nlopt_set_maxeval(optimiser.get(), 40 * static_cast<int>(log_taus.size()));
+    double lowest_cost = 0;
+    // However the search ends, it leaves its best point, and the caller checks that.
+    nlopt_optimize(optimiser.get(), log_taus.data(), &lowest_cost);
+  }
+
+  double lowest_log_tau_;
+  double highest_log_tau_;
+  DebyeBasis basis_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace
+
+DebyeBasis choose_debye_basis(std::span<const Tissue> tissues, Band band, double cell_m) {
+  if (!(band.low_hz > 0 && band.high_hz >= band.low_hz && std::isfinite(band.high_hz))) {
+    throw std::invalid_argument("a Debye fit needs a band above 0 Hz");
+  }
+  RelaxationSearch search(tissues, band, cell_m);
+  search.optimise(max_debye_poles);
+  DebyeBasis richest = search.basis();
+  search.relax_allowances();
+  for (int poles = 0; poles < max_debye_poles; ++poles) {
+    search.optimise(poles);
+    if (search.all_within_allowance()) return search.basis();
+  }
+  return richest;
+}
+
+}  // namespace endorange
