@@ -35,7 +35,10 @@ class TorsoPainter {
         left_m_(left_m),
         up_m_(up_m),
         rib_depth_m_(chest_wall_m(torso) - torso.rib_thickness_m),
-        cavity_m_(front_m(chest_wall_m(torso))) {}
+        cavity_m_(front_m(chest_wall_m(torso))) {
+    column_.reserve(32);
+    column_.push_back({outside_air, bottomless_m});
+  }
 
   Column paint_all() && {
     paint_around(0, front_m(0), TorsoPart::skin);
@@ -148,7 +151,7 @@ class TorsoPainter {
   double up_m_;
   double rib_depth_m_;  ///< Of the ribs' outer face.
   double cavity_m_;
-  Column column_{{outside_air, bottomless_m}};
+  Column column_;
 };
 
 }  // namespace
