@@ -9,6 +9,9 @@
 
 namespace endorange {
 
+struct TableLine;
+struct TableHeader;
+
 inline constexpr std::uintmax_t max_table_bytes = 1'000'000'000;
 
 /// A text table with a header, as people and spreadsheets save it: cells parted by commas, semicolons,
@@ -32,7 +35,7 @@ class Table {
   /// "FILE:LINE", for the caller's own faults.
   [[nodiscard]] std::string place(std::size_t row) const;
 
-  /// A sentence for each kind of line with content that was not read as a row, such as a title.
+  /// A sentence for each kind of line that was not read as a row, such as a title.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -47,7 +50,10 @@ class Table {
     std::vector<Cell> cells{};
   };
 
+  void read_rows(const TableHeader& header);
+  void keep_row(const TableLine& record);
   [[nodiscard]] const Column& find(std::string_view column) const;
+  [[nodiscard]] std::string_view text_of(const Cell& cell) const;
 
   std::string file_;
   std::string text_;
