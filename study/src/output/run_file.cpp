@@ -1,0 +1,244 @@
+#include "endorange/study/run_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "endorange/postproc/poynting.hpp"
+#include "endorange/study/version.hpp"
+#include "endorange/support/errors.hpp"
+#include "endorange/support/files.hpp"
+#include "endorange/support/hdf5.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr std::int64_t run_format_version = 1;
+
+/// Attributes of one object, by the type of the member that they hold.
+struct AttributeWriter {
+  Hdf5File& file;
+  std::string object;
+
+  void operator()(const std::string& name, const std::string& text) const {
+    file.write_texts(object, name, {&text, 1});
+  }
+  void operator()(const std::string& name, const std::vector<std::string>& texts) const {
+    file.write_texts(object, name, texts);
+  }
+  void operator()(const std::string& name, double number) const { (*this)(name, std::array{number}); }
+  void operator()(const std::string& name, std::integral auto whole) const {
+    (*this)(name, std::array{whole});
+  }
+  template <class Number, std::size_t N>
+  void operator()(const std::string& name, const std::array<Number, N>& numbers) const {
+    std::array<std::conditional_t<std::is_integral_v<Number>, std::int64_t, double>, N> stored{};
+    std::ranges::copy(numbers, stored.begin());
+    file.write_numbers<typename decltype(stored)::value_type>(object, name, stored);
+  }
+};
+
+struct AttributeReader {
+  const Hdf5File& file;
+  std::string object;
+
+  void operator()(const std::string& name, std::string& text) const {
+    text = file.read_texts(object, name).at(0);
+  }
+  void operator()(const std::string& name, std::vector<std::string>& texts) const {
+    texts = file.read_texts(object, name);
+  }
+  template <class Number>
+  void operator()(const std::string& name, Number& number) const {
+    std::array<Number, 1> one{};
+    (*this)(name, one);
+    number = one[0];
+  }
+  template <class Number, std::size_t N>
+  void operator()(const std::string& name, std::array<Number, N>& numbers) const {
+    std::array<std::conditional_t<std::is_integral_v<Number>, std::int64_t, double>, N> stored{};
+    file.read_numbers<typename decltype(stored)::value_type>(object, name, stored);
+    std::ranges::transform(stored, numbers.begin(), [](auto value) { return static_cast<Number>(value); });
+  }
+};
+
+/// The one list of attributes, for AttributeWriter and AttributeReader alike.
+template <class Visitor, class File, class Run>
+void visit_run_attributes(File& file, Run& run) {
+  const Visitor root{file, "/"};
+  root("fingerprint", run.fingerprint);
+  root("body", run.body_name);
+  root("body_digest", run.body_digest);
+  root("depth_m", run.depth_m);
+  root("implant_position_m", run.implant_position_m);
+  root("implant_direction", run.implant_direction);
+  root("grid_shape", run.grid_shape);
+  root("cell_m", run.cell_m);
+  root("coarse_cells", run.coarse_cells);
+  root("steps", run.steps);
+  root("stepping_s", run.stepping_s);
+  root("setup_s", run.setup_s);
+  root("sent_energy_j", run.sent_energy_j);
+  Visitor{file, "/time_s"}("interval_s", run.traces.interval_s);
+  const Visitor slice{file, "/body/slice"};
+  slice("left_m", run.slice.left_m);
+  slice("bottom_m", run.slice.bottom_m);
+  slice("pixel_m", run.slice.pixel_m);
+  slice("names", run.slice.names);
+}
+
+void write_source(Hdf5File& file, const Traces& traces) {
+  const std::size_t samples = traces.samples();
+  Hdf5Array<double> time{{samples}, std::vector<double>(samples)};
+  for (std::size_t n = 0; n < samples; ++n) time.values[n] = static_cast<double>(n) * traces.interval_s;
+  file.write("/time_s", time, "s");
+  file.write<double>("/source/waveform", {{samples}, traces.source}, traces.ports.empty() ? "A m" : "V");
+  if (traces.ports.empty()) return;
+
+  Hdf5Array<double> resistance{{traces.ports.size()}, {}};
+  Hdf5Array<double> voltage{{traces.ports.size(), samples}, {}};
+  Hdf5Array<double> current = voltage;
+  for (const PortTrace& port : traces.ports) {
+    resistance.values.push_back(port.resistance_ohm);
+    voltage.values.insert(voltage.values.end(), port.voltage_v.begin(), port.voltage_v.end());
+    current.values.insert(current.values.end(), port.current_a.begin(), port.current_a.end());
+  }
+  file.write("/ports/resistance_ohm", resistance, "ohm");
+  file.write("/ports/voltage", voltage, "V");
+  file.write("/ports/current", current, "A");
+}
+
+Hdf5Array<float> gather_field(const Traces& traces, VectorTrace ReceiverTrace::*field) {
+  Hdf5Array<float> array{{traces.receivers.size(), traces.samples(), 3}, {}};
+  array.values.reserve(traces.receivers.size() * traces.samples() * 3);
+  for (const ReceiverTrace& receiver : traces.receivers) {
+    for (const auto& sample : receiver.*field)
+      array.values.insert(array.values.end(), sample.begin(), sample.end());
+  }
+  return array;
+}
+
+void write_receivers(Hdf5File& file, const SimulatedRun& run) {
+  const std::size_t count = run.traces.receivers.size();
+  file.write("/receivers/E", gather_field(run.traces, &ReceiverTrace::e_v_per_m), "V/m");
+  file.write("/receivers/H", gather_field(run.traces, &ReceiverTrace::h_a_per_m), "A/m");
+  Hdf5Array<double> positions{{count, 3}, {}};
+  Hdf5Array<float> poynting{{count, run.traces.samples()}, {}};
+  for (const ReceiverTrace& receiver : run.traces.receivers) {
+    positions.values.insert(positions.values.end(), receiver.position_m.begin(), receiver.position_m.end());
+    std::ranges::copy(poynting_magnitude(receiver.e_v_per_m, receiver.h_a_per_m),
+                      std::back_inserter(poynting.values));
+  }
+  file.write("/receivers/position_m", positions, "m");
+  file.write<double>("/receivers/height_m", {{count}, run.receiver_heights_m}, "m");
+  file.write("/receivers/poynting", poynting, "W/m^2");
+}
+
+template <class Number>
+std::vector<Number> read_shaped(const Hdf5File& file, const std::string& dataset,
+                                const std::vector<std::size_t>& shape) {
+  Hdf5Array<Number> array = file.read<Number>(dataset);
+  if (array.shape != shape) throw std::runtime_error(dataset + " has the wrong shape");
+  return std::move(array.values);
+}
+
+void read_source(const Hdf5File& file, Traces& traces) {
+  const std::size_t samples = file.read<double>("/time_s").values.size();
+  traces.source = read_shaped<double>(file, "/source/waveform", {samples});
+  if (!file.has("ports")) return;
+  const std::vector<double> resistances = file.read<double>("/ports/resistance_ohm").values;
+  const auto voltages = read_shaped<double>(file, "/ports/voltage", {resistances.size(), samples});
+  const auto currents = read_shaped<double>(file, "/ports/current", {resistances.size(), samples});
+  for (std::size_t port = 0; port < resistances.size(); ++port) {
+    const auto voltage = std::span(voltages).subspan(port * samples, samples);
+    const auto current = std::span(currents).subspan(port * samples, samples);
+    traces.ports.push_back(
+        {resistances[port], {voltage.begin(), voltage.end()}, {current.begin(), current.end()}});
+  }
+}
+
+void scatter_field(const Hdf5File& file, const std::string& dataset, VectorTrace ReceiverTrace::*field,
+                   Traces& traces) {
+  const auto values = read_shaped<float>(file, dataset, {traces.receivers.size(), traces.samples(), 3});
+  auto next = values.begin();
+  for (ReceiverTrace& receiver : traces.receivers) {
+    (receiver.*field).resize(traces.samples());
+    for (auto& sample : receiver.*field) next = std::ranges::copy_n(next, 3, sample.begin()).in;
+  }
+}
+
+void read_receivers(const Hdf5File& file, SimulatedRun& run) {
+  run.receiver_heights_m = file.read<double>("/receivers/height_m").values;
+  const std::size_t count = run.receiver_heights_m.size();
+  const auto positions = read_shaped<double>(file, "/receivers/position_m", {count, 3});
+  for (std::size_t first = 0; first < positions.size(); first += 3) {
+    run.traces.receivers.emplace_back().position_m = {positions[first], positions[first + 1],
+                                                      positions[first + 2]};
+  }
+  scatter_field(file, "/receivers/E", &ReceiverTrace::e_v_per_m, run.traces);
+  scatter_field(file, "/receivers/H", &ReceiverTrace::h_a_per_m, run.traces);
+  // Read only for its checksum: a file that passes here is whole for other programs too.
+  read_shaped<float>(file, "/receivers/poynting", {count, run.traces.samples()});
+}
+
+SimulatedRun read_run(const Hdf5File& file) {
+  std::int64_t version = 0;
+  AttributeReader{file, "/"}("format_version", version);
+  if (version != run_format_version) {
+    throw std::runtime_error(
+        fmt::format("its format_version is {}, and this program reads {}", version, run_format_version));
+  }
+  SimulatedRun run;
+  visit_run_attributes<AttributeReader>(file, run);
+  read_source(file, run.traces);
+  read_receivers(file, run);
+  Hdf5Array<std::uint16_t> slice = file.read<std::uint16_t>("/body/slice");
+  run.slice.rows = static_cast<int>(slice.shape.at(0));
+  run.slice.columns = static_cast<int>(slice.shape.at(1));
+  run.slice.pixels = std::move(slice.values);
+  return run;
+}
+
+void write_run(Hdf5File& file, const SimulatedRun& run, const std::string& case_text) {
+  write_source(file, run.traces);
+  write_receivers(file, run);
+  file.write<std::uint16_t>(
+      "/body/slice",
+      {{static_cast<std::size_t>(run.slice.rows), static_cast<std::size_t>(run.slice.columns)},
+       run.slice.pixels},
+      "");
+  visit_run_attributes<AttributeWriter>(file, run);
+  const AttributeWriter root{file, "/"};
+  root("format_version", run_format_version);
+  root("cells", cell_count(run.grid_shape));
+  root("case", case_text);
+  root("version", program_version());
+}
+
+}  // namespace
+
+void write_run_file(const std::filesystem::path& file, const SimulatedRun& run,
+                    const std::string& case_text) {
+  try {
+    write_atomically(file, [&](const std::filesystem::path& partial) {
+      Hdf5File hdf5(partial, Hdf5File::Mode::create);
+      write_run(hdf5, run, case_text);
+      hdf5.close();
+    });
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
+  }
+}
+
+SimulatedRun read_run_file(const std::filesystem::path& file) {
+  const std::string remedy = "simulate the case again with the same output folder; whole runs are reused";
+  if (!std::filesystem::exists(file)) throw InputError(file.string(), "this run is missing", remedy);
+  try {
+    return read_run(Hdf5File(file, Hdf5File::Mode::read));
+  } catch (const std::exception& error) {
+    throw InputError(file.string(), fmt::format("this is not a whole run file ({})", error.what()), remedy);
+  }
+}
+
+}  // namespace endorange

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace endorange {
+
+/// Numbers in row-major order. A single number has no dimensions.
+template <class Number>
+struct Hdf5Array {
+  std::vector<std::size_t> shape;
+  std::vector<Number> values;
+};
+
+/// An HDF5 file whose structure and numbers carry checksums. Datasets hold float, double or std::uint16_t,
+/// and attributes double, std::int64_t or text. Every failure is a std::runtime_error that says what could
+/// not be done, and why.
+class Hdf5File {
+ public:
+  enum class Mode { read, create };
+
+  Hdf5File(const std::filesystem::path& file, Mode mode);
+  Hdf5File(const Hdf5File&) = delete;
+  Hdf5File& operator=(const Hdf5File&) = delete;
+  ~Hdf5File();
+
+  /// A written file is whole only if this returns.
+  void close();
+
+  /// Creates the groups on the way to `dataset`. `unit`, unless empty, becomes its attribute "unit".
+  template <class Number>
+  void write(const std::string& dataset, const Hdf5Array<Number>& array, const std::string& unit);
+  template <class Number>
+  [[nodiscard]] Hdf5Array<Number> read(const std::string& dataset) const;
+
+  /// Attributes of the group or dataset `object`. One value is stored as a scalar.
+  template <class Number>
+  void write_numbers(const std::string& object, const std::string& name, std::span<const Number> values);
+  void write_texts(const std::string& object, const std::string& name, std::span<const std::string> texts);
+
+  /// Fills `values`, which must be as many as the attribute has.
+  template <class Number>
+  void read_numbers(const std::string& object, const std::string& name, std::span<Number> values) const;
+  [[nodiscard]] std::vector<std::string> read_texts(const std::string& object, const std::string& name) const;
+
+  [[nodiscard]] bool has(const std::string& top_level_name) const;
+
+ private:
+  std::int64_t id_ = -1;
+};
+
+}  // namespace endorange

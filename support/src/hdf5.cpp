@@ -1,0 +1,187 @@
+#include "endorange/support/hdf5.hpp"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace endorange {
+namespace {
+
+/// Passes on an identifier or status, or throws with the innermost cause on HDF5's error stack.
+template <class Result>
+Result hdf5_checked(Result result, const std::string& subject) {
+  if (result >= 0) return result;
+  std::string cause;
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  throw std::runtime_error(fmt::format("HDF5 failed at {}: {}", subject, cause));
+}
+
+/// Owns an identifier of any kind.
+class Hdf5Handle {
+ public:
+  Hdf5Handle(hid_t id, const std::string& subject) : id_(hdf5_checked(id, subject)) {}
+  Hdf5Handle(Hdf5Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Hdf5Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  [[nodiscard]] hid_t id() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+template <class Number>
+hid_t hdf5_type() {
+  if constexpr (std::is_same_v<Number, float>) return H5T_NATIVE_FLOAT;
+  if constexpr (std::is_same_v<Number, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<Number, std::int64_t>) return H5T_NATIVE_INT64;
+  if constexpr (std::is_same_v<Number, std::uint16_t>) return H5T_NATIVE_UINT16;
+}
+
+Hdf5Handle hdf5_text_type() {
+  Hdf5Handle type(H5Tcopy(H5T_C_S1), "a string type");
+  H5Tset_size(type.id(), H5T_VARIABLE);
+  H5Tset_cset(type.id(), H5T_CSET_UTF8);
+  return type;
+}
+
+/// Checksums need chunks. These hold whole rows, and about a megabyte if the rows are shorter than that.
+Hdf5Handle checksummed_layout(std::vector<hsize_t> chunk, std::size_t count) {
+  constexpr hsize_t values_per_chunk = 1U << 18U;
+  Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), "a dataset's layout");
+  if (chunk.empty() || count == 0) return layout;
+  const hsize_t chunks = (count + values_per_chunk - 1) / values_per_chunk;
+  chunk[0] = (chunk[0] + chunks - 1) / chunks;
+  hdf5_checked(H5Pset_chunk(layout.id(), static_cast<int>(chunk.size()), chunk.data()), "a dataset's chunks");
+  hdf5_checked(H5Pset_fletcher32(layout.id()), "a dataset's checksum");
+  return layout;
+}
+
+void write_attribute(hid_t file, const std::string& object, const std::string& name, hid_t type,
+                     hsize_t count, const void* values) {
+  const Hdf5Handle space(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr), name);
+  const Hdf5Handle attribute(H5Acreate_by_name(file, object.c_str(), name.c_str(), type, space.id(),
+                                               H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+                             name);
+  if (count > 0) hdf5_checked(H5Awrite(attribute.id(), type, values), name);
+}
+
+Hdf5Handle open_attribute(hid_t file, const std::string& object, const std::string& name) {
+  return {H5Aopen_by_name(file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), name};
+}
+
+std::size_t element_count(const Hdf5Handle& space, const std::string& subject) {
+  return static_cast<std::size_t>(hdf5_checked(H5Sget_simple_extent_npoints(space.id()), subject));
+}
+
+}  // namespace
+
+Hdf5File::Hdf5File(const std::filesystem::path& file, Mode mode) {
+  H5dont_atexit();  // HDF5's own clean-up crashes on a file that a full disk kept from closing.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS), file.string());
+  // Files are never changed in place, and cluster file systems often have no locks.
+  H5Pset_file_locking(access.id(), false, true);
+  if (mode == Mode::read) {
+    id_ = hdf5_checked(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()), "opening the file");
+    return;
+  }
+  H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18,
+                       H5F_LIBVER_V18);  // The oldest with checksummed structure.
+  id_ = hdf5_checked(H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), "creating the file");
+}
+
+Hdf5File::~Hdf5File() {
+  if (id_ >= 0) H5Fclose(id_);
+}
+
+void Hdf5File::close() { hdf5_checked(H5Fclose(std::exchange(id_, -1)), "closing the file"); }
+
+template <class Number>
+void Hdf5File::write(const std::string& dataset, const Hdf5Array<Number>& array, const std::string& unit) {
+  const std::vector<hsize_t> shape(array.shape.begin(), array.shape.end());
+  const Hdf5Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), dataset);
+  if (element_count(space, dataset) != array.values.size()) {
+    throw std::runtime_error(dataset + " has not as many values as its shape says");
+  }
+  const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), dataset);
+  H5Pset_create_intermediate_group(links.id(), 1);
+  const Hdf5Handle data(H5Dcreate2(id_, dataset.c_str(), hdf5_type<Number>(), space.id(), links.id(),
+                                   checksummed_layout(shape, array.values.size()).id(), H5P_DEFAULT),
+                        dataset);
+  hdf5_checked(H5Dwrite(data.id(), hdf5_type<Number>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()),
+               dataset);
+  hdf5_checked(H5Dflush(data.id()), dataset);
+  if (!unit.empty()) write_texts(dataset, "unit", {&unit, 1});
+}
+
+template <class Number>
+Hdf5Array<Number> Hdf5File::read(const std::string& dataset) const {
+  const Hdf5Handle data(H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT), dataset);
+  const Hdf5Handle space(H5Dget_space(data.id()), dataset);
+  std::vector<hsize_t> shape(hdf5_checked(H5Sget_simple_extent_ndims(space.id()), dataset));
+  H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr);
+  Hdf5Array<Number> array{{shape.begin(), shape.end()}, std::vector<Number>(element_count(space, dataset))};
+  hdf5_checked(H5Dread(data.id(), hdf5_type<Number>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()),
+               dataset);
+  return array;
+}
+
+template <class Number>
+void Hdf5File::write_numbers(const std::string& object, const std::string& name,
+                             std::span<const Number> values) {
+  write_attribute(id_, object, name, hdf5_type<Number>(), values.size(), values.data());
+}
+
+void Hdf5File::write_texts(const std::string& object, const std::string& name,
+                           std::span<const std::string> texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
+  write_attribute(id_, object, name, hdf5_text_type().id(), pointers.size(), pointers.data());
+}
+
+template <class Number>
+void Hdf5File::read_numbers(const std::string& object, const std::string& name,
+                            std::span<Number> values) const {
+  const Hdf5Handle attribute = open_attribute(id_, object, name);
+  if (element_count({H5Aget_space(attribute.id()), name}, name) != values.size()) {
+    throw std::runtime_error(fmt::format("the attribute {} has not {} values", name, values.size()));
+  }
+  hdf5_checked(H5Aread(attribute.id(), hdf5_type<Number>(), values.data()), name);
+}
+
+std::vector<std::string> Hdf5File::read_texts(const std::string& object, const std::string& name) const {
+  const Hdf5Handle attribute = open_attribute(id_, object, name);
+  std::vector<char*> pointers(element_count({H5Aget_space(attribute.id()), name}, name));
+  if (!pointers.empty()) hdf5_checked(H5Aread(attribute.id(), hdf5_text_type().id(), pointers.data()), name);
+  std::vector<std::string> texts;
+  for (char* text : pointers) {
+    texts.emplace_back(text != nullptr ? text : "");
+    H5free_memory(text);
+  }
+  return texts;
+}
+
+bool Hdf5File::has(const std::string& top_level_name) const {
+  return hdf5_checked(H5Lexists(id_, top_level_name.c_str(), H5P_DEFAULT), top_level_name) > 0;
+}
+
+template void Hdf5File::write(const std::string&, const Hdf5Array<float>&, const std::string&);
+template void Hdf5File::write(const std::string&, const Hdf5Array<double>&, const std::string&);
+template void Hdf5File::write(const std::string&, const Hdf5Array<std::uint16_t>&, const std::string&);
+template Hdf5Array<float> Hdf5File::read(const std::string&) const;
+template Hdf5Array<double> Hdf5File::read(const std::string&) const;
+template Hdf5Array<std::uint16_t> Hdf5File::read(const std::string&) const;
+template void Hdf5File::write_numbers(const std::string&, const std::string&, std::span<const double>);
+template void Hdf5File::write_numbers(const std::string&, const std::string&, std::span<const std::int64_t>);
+template void Hdf5File::read_numbers(const std::string&, const std::string&, std::span<double>) const;
+template void Hdf5File::read_numbers(const std::string&, const std::string&, std::span<std::int64_t>) const;
+
+}  // namespace endorange
