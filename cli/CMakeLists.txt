@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(endorange ${sources})
+target_link_libraries(endorange PRIVATE endorange::study CLI11::CLI11 nlohmann_json::nlohmann_json
+                                        OpenMP::OpenMP_CXX)
+# Libraries from a conda environment or a site's modules must still be found once it is installed.
+set_target_properties(endorange PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endorange_configure_target(endorange)
+install(TARGETS endorange)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "endorange/study/field_plan.hpp"
+#include "endorange/study/observer.hpp"
+
+namespace endorange {
+
+/// Turns the progress of one run into that of a sweep. The last finished run is the best guess at the
+/// length of those to come.
+class SweepClock {
+ public:
+  SweepClock(std::size_t runs, std::int64_t cells) : runs_(runs), cells_(static_cast<double>(cells)) {}
+
+  [[nodiscard]] Progress progress(std::string activity, const StepProgress& step) const {
+    const auto steps = static_cast<double>(step.steps);
+    const auto expected =
+        static_cast<double>(last_steps_ > 0 ? std::max(last_steps_, step.steps) : step.expected_steps);
+    const auto later_runs = static_cast<double>(runs_ - finished_ - 1);
+    Progress progress{std::move(activity),
+                      (static_cast<double>(finished_) + steps / expected) / static_cast<double>(runs_)};
+    if (step.cell_updates_per_s > 0) {
+      const double steps_left = expected * (1 + later_runs) - steps;
+      progress.cell_updates_per_s = step.cell_updates_per_s;
+      progress.seconds_left = steps_left * cells_ / step.cell_updates_per_s + later_runs * last_setup_s_;
+    }
+    return progress;
+  }
+
+  void finish(const SimulatedRun& run) {
+    ++finished_;
+    last_steps_ = run.steps;
+    last_setup_s_ = run.setup_s;
+  }
+
+ private:
+  std::size_t runs_;
+  double cells_;
+  std::size_t finished_ = 0;
+  std::int64_t last_steps_ = 0;
+  double last_setup_s_ = 0;
+};
+
+}  // namespace endorange
