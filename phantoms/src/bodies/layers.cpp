@@ -7,21 +7,17 @@
 namespace endorange {
 namespace {
 
-constexpr std::size_t max_layers = 1000;
-constexpr double max_layer_thickness_m = 10;
-
 void check_layer_thickness(const Layer& layer, bool is_last, const std::string& place,
                            std::vector<Fault>& faults) {
   if (is_last) {
     if (!layer.thickness_m) return;
-    faults.push_back({place + ".thickness_mm", "the last layer has no end, so it takes no thickness",
+    faults.push_back({place, "the last layer has no end, so it takes no thickness",
                       "remove thickness_mm, or add what lies below, such as { tissue = \"air\" }"});
   } else if (!layer.thickness_m) {
     faults.push_back(
         {place, "the layer has no thickness", "add thickness_mm; only the last layer goes without"});
   } else if (!(*layer.thickness_m > 0 && *layer.thickness_m <= max_layer_thickness_m)) {
-    faults.push_back({place + ".thickness_mm",
-                      fmt::format("a layer cannot be {:g} mm thick", *layer.thickness_m / millimetre),
+    faults.push_back({place, fmt::format("a layer cannot be {:g} mm thick", *layer.thickness_m / millimetre),
                       fmt::format("give more than 0 and at most {:g} mm, or remove the layer",
                                   max_layer_thickness_m / millimetre)});
   }
@@ -31,9 +27,10 @@ void check_layer_thickness(const Layer& layer, bool is_last, const std::string& 
 
 std::unique_ptr<Body> make_layers(const LayerSettings& settings, std::span<const Tissue> own_tissues) {
   const std::vector<Layer>& layers = settings.layers;
-  if (layers.empty() || layers.size() > max_layers) {
-    throw InputError("body.layers", fmt::format("the body has {} layers", layers.size()),
-                     fmt::format("give 1 to {}, such as layers = [{{ tissue = \"muscle\" }}]", max_layers));
+  if (layers.empty() || layers.size() > max_body_layers) {
+    throw InputError(
+        "body.layers", fmt::format("the body has {} layers", layers.size()),
+        fmt::format("give 1 to {}, such as layers = [{{ tissue = \"muscle\" }}]", max_body_layers));
   }
   ColumnSource source{.name = "layers", .palette = {Tissue{.name = "air"}}};
   Column stack{{outside_air, 0}};
@@ -45,7 +42,7 @@ std::unique_ptr<Body> make_layers(const LayerSettings& settings, std::span<const
       faults.push_back({place + ".tissue", "the top layer is air, but depths are measured from its surface",
                         "remove it: there is always air above the first layer"});
     }
-    check_layer_thickness(layers[n], n + 1 == layers.size(), place, faults);
+    check_layer_thickness(layers[n], n + 1 == layers.size(), place + ".thickness_mm", faults);
     stack.push_back({static_cast<TissueIndex>(n + 1),
                      stack.back().bottom_m - layers[n].thickness_m.value_or(-bottomless_m)});
   }

@@ -10,6 +10,9 @@
 
 namespace endorange {
 
+inline constexpr std::size_t max_body_layers = 1000;
+inline constexpr double max_layer_thickness_m = 10;
+
 struct Layer {
   std::string tissue;
   std::optional<double> thickness_m;  ///< The last layer has none.
