@@ -158,9 +158,13 @@ class TorsoPainter {
 
 double torso_front_m(const TorsoSettings& torso, double depth_m, double left_m, double up_m) {
   // A barrel: elliptic across, and closing only towards its ends.
-  const double off_centre = squared(left_m / (torso.width_m / 2 - depth_m)) +
-                            squared(squared(up_m / (torso.height_m / 2 - depth_m)));
-  return half_chord_m(torso.front_to_back_m / 2 - depth_m, off_centre);
+  const auto barrel_m = [&](double inset_m) {
+    const double off_centre = squared(left_m / (torso.width_m / 2 - inset_m)) +
+                              squared(squared(up_m / (torso.height_m / 2 - inset_m)));
+    return half_chord_m(torso.front_to_back_m / 2 - inset_m, off_centre);
+  };
+  // On a flat torso, the inner barrel alone would come closer to the surface than `depth_m`.
+  return std::clamp(barrel_m(0) - depth_m, 0.0, barrel_m(depth_m));
 }
 
 Column torso_line(const TorsoSettings& torso, double left_m, double up_m) {
