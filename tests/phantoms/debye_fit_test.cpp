@@ -146,12 +146,13 @@ BOOST_AUTO_TEST_CASE(air_is_exact_in_both_fits) {
 
 BOOST_AUTO_TEST_CASE(a_correction_that_cannot_be_fitted_costs_no_poles_and_spoils_no_other_tissue) {
   // Corrected, a lossless permittivity falls with frequency, which no passive medium does.
-  const std::vector<Tissue> tissues{
-      {"lossless", 80}, find_tissue("skin_dry", {}, ""), find_tissue("fat", {}, "")};
+  std::vector<Tissue> tissues{{"lossless", 80}};
+  tissues.insert(tissues.end(), built_in_tissues().begin(), built_in_tissues().end());
   const DebyeBasis basis = choose_debye_basis(tissues, default_band, 1e-3);
   BOOST_TEST(basis.relaxation_times_s.size() == 2U);
-  BOOST_TEST(fit_tissue(tissues[1], basis, 1e-3).worst_relative_error < 1e-3);
-  BOOST_TEST(fit_tissue(tissues[2], basis, 1e-3).worst_relative_error < 1e-3);
+  for (const Tissue& tissue : built_in_tissues()) {
+    BOOST_TEST(fit_tissue(tissue, basis, 1e-3).worst_relative_error < 1e-3);
+  }
   // The correction runs from 3.4 % to 6.6 %, so a constant is off by 1.7 %.
   BOOST_TEST(fit_tissue(tissues[0], basis, 1e-3).worst_relative_error < 0.02);
 }
