@@ -102,7 +102,7 @@ void define_kind_keys(KeyTable& table, LayerSettings& body, std::span<const Tiss
 
 void define_fat_key(KeyTable& table, std::string& fat_tissue, std::span<const Tissue> own) {
   table.key("fat_tissue", fat_tissue, TissueNameFormat{{}, own},
-            "\"fat\" has a permittivity near 5, and \"fat_infiltrated\" near 10");
+            "fat has a permittivity near 5, and fat_infiltrated near 10");
 }
 
 void define_kind_keys(KeyTable& table, TorsoSettings& body, std::span<const Tissue> own) {
