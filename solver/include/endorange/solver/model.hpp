@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "endorange/solver/grid.hpp"
+#include "endorange/solver/medium.hpp"
+
+namespace endorange {
+
+/// The media on the E edges of one z plane of cells.
+struct PlaneMedia {
+  static constexpr std::uint32_t metal = std::numeric_limits<std::uint32_t>::max();
+
+  std::vector<Medium> palette;
+  /// For each direction, at j * nx + i: a position in the palette, or `metal`.
+  std::array<std::vector<std::uint32_t>, 3> edges;
+};
+
+/// The absorbing layers: the outermost cells of the grid, on all six faces. Media may run into them.
+struct Pml {
+  int cells = 8;
+  double lowest_frequency_hz = 0;  ///< That has to be absorbed. It sets the CFS frequency shift.
+};
+
+/// A function of the time in seconds since the start.
+using Waveform = std::function<double(double)>;
+
+struct PointDipole {
+  Vec3 position_m{};
+  Vec3 direction{1, 0, 0};
+  Waveform moment_a_m;
+};
+
+/// A voltage source and its resistance, along a line of edges. The positive terminal is at the high end.
+struct LumpedPort {
+  Index3 low_node{};
+  int axis = 0;
+  int edges = 1;
+  double resistance_ohm = 50;
+  Waveform source_v;
+};
+
+struct Probe {
+  Vec3 position_m{};
+  /// Nothing below this height is interpolated from, since fields jump or kink at an interface.
+  double floor_m = -std::numeric_limits<double>::infinity();
+};
+
+/// All that the solver needs to know.
+struct Model {
+  Grid grid;
+  Pml pml;
+  double time_step_s = 0;
+  int steps_per_sample = 1;
+  std::vector<double> relaxation_times_s;
+  /// Called once for each z plane, from many threads, so that no whole grid of media is ever held.
+  std::function<PlaneMedia(int)> sample_plane;
+  /// Traces::source is the waveform of the first port or, without ports, of the first dipole.
+  std::vector<LumpedPort> ports;
+  std::vector<PointDipole> dipoles;
+  std::vector<Probe> probes;
+};
+
+}  // namespace endorange

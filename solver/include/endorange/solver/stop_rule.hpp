@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "endorange/solver/simulation.hpp"
+
+namespace endorange {
+
+/// Ends a run when the signal has passed every receiver. It looks at the traces alone, at fixed step
+/// counts, so neither the clock nor threads nor tiles affect it.
+struct StopRule {
+  double decay_db = 70;   ///< Of each receiver's energy density, from its own peak.
+  double window_s = 0;    ///< Over which the present level is taken: at least a period.
+  double earliest_s = 0;  ///< Must allow for the slowest direct path.
+  double latest_s = 0;    ///< For a decay that rounding noise puts out of reach.
+};
+
+/// Steps until the rule holds, calling `after_check` each time it is tested. Throws std::runtime_error if at
+/// `latest_s` a receiver's signal is still so strong that its spectrum would be wrong.
+void run_until_signal_has_passed(
+    Simulation& simulation, const StopRule& rule, const std::function<void()>& after_check = [] {});
+
+}  // namespace endorange

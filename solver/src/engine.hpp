@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "endorange/solver/simulation.hpp"
+#include "scheme.hpp"
+
+namespace endorange {
+
+/// What goes into and comes out of one time step. It is all laid out beforehand, because with time tiles no
+/// moment exists at which the whole grid is at that step.
+struct StepIo {
+  std::span<const float> drives;  ///< One for each source.
+  std::span<float> watched;       ///< Receives the watched points' values after the step; may be empty.
+};
+
+/// Owns the fields and the order in which cells are visited, and nothing else.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  /// Each step takes H from half a step before E to half a step after it, and then E a whole step on.
+  virtual void advance(std::span<const StepIo> steps) = 0;
+  [[nodiscard]] virtual float value(const YeePoint& point) const = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Engine> make_reference_engine(const Scheme& scheme,
+                                                            std::span<const YeePoint> watched);
+[[nodiscard]] std::unique_ptr<Engine> make_tiled_engine(const Scheme& scheme,
+                                                        std::span<const YeePoint> watched,
+                                                        const EngineOptions& options);
+
+}  // namespace endorange

@@ -1,0 +1,137 @@
+// The textbook loop: all of H, then all of E, one cell at a time, with nothing skipped or shared.
+
+#include <cmath>
+
+#include "engine.hpp"
+#include "flush_denormals.hpp"
+
+namespace endorange::one_cell {
+namespace {
+
+// NOLINTBEGIN(readability-identifier-naming): Highway's names, which the cell update is written in.
+struct Tag {};
+constexpr std::size_t Lanes(Tag /*tag*/) { return 1; }
+float Load(Tag /*tag*/, const float* from) { return *from; }
+void Store(float value, Tag /*tag*/, float* to) { *to = value; }
+float MulAdd(float a, float b, float c) { return std::fma(a, b, c); }
+float NegMulAdd(float a, float b, float c) { return std::fma(-a, b, c); }
+// NOLINTEND(readability-identifier-naming)
+
+#define ENDORANGE_INLINE inline
+#include "cell_update.inc"
+#undef ENDORANGE_INLINE
+
+struct CellField {
+  std::array<float, 3> value{};
+  std::array<std::array<float, 2>, 3> pml_memory{};
+};
+
+struct Cell {
+  CellField e;
+  CellField h;
+  std::array<EdgeCoefficients, 3> coefficients{};
+  std::array<std::array<float, max_debye_poles>, 3> poles{};
+};
+
+class ReferenceEngine final : public Engine {
+ public:
+  ReferenceEngine(const Scheme& scheme, std::span<const YeePoint> watched)
+      : scheme_(scheme), shape_(scheme.shape()), watched_(watched.begin(), watched.end()) {
+    for (int k = 0; k < shape_[2]; ++k) {
+      const PlaneCoefficients plane = scheme.plane(k);
+      for (std::size_t entry = 0; entry < plane.edges[0].size(); ++entry) {
+        Cell& cell = cells_.emplace_back();
+        for (int axis = 0; axis < 3; ++axis)
+          cell.coefficients[axis] = plane.palette[plane.edges[axis][entry]];
+      }
+      injections_.insert(injections_.end(), plane.injections.begin(), plane.injections.end());
+    }
+  }
+
+  void advance(std::span<const StepIo> steps) override {
+    const FlushDenormals flush;
+    for (const StepIo& step : steps) {
+      for_each_cell(&ReferenceEngine::update_h);
+      for_each_cell(&ReferenceEngine::update_e);
+      for (const Injection& injection : injections_) {
+        cells_[offset(injection.point.cell)].e.value[injection.point.axis] +=
+            injection.gain * step.drives[injection.source];
+      }
+      for (std::size_t slot = 0; slot < step.watched.size(); ++slot)
+        step.watched[slot] = value(watched_[slot]);
+    }
+  }
+
+  [[nodiscard]] float value(const YeePoint& point) const override {
+    const Cell& cell = cells_[offset(point.cell)];
+    return (point.field == Field::e ? cell.e : cell.h).value[point.axis];
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset(const Index3& at) const {
+    return (std::size_t{1} * at[2] * shape_[1] + at[1]) * shape_[0] + at[0];
+  }
+
+  [[nodiscard]] const Cell& neighbour(Index3 at, int axis, int direction) const {
+    static const Cell beyond_the_wall;
+    at[axis] += direction;
+    return at[axis] < 0 || at[axis] == shape_[axis] ? beyond_the_wall : cells_[offset(at)];
+  }
+
+  void for_each_cell(void (ReferenceEngine::*update)(const Index3&)) {
+    for (int k = 0; k < shape_[2]; ++k) {
+      for (int j = 0; j < shape_[1]; ++j) {
+        for (int i = 0; i < shape_[0]; ++i) (this->*update)({i, j, k});
+      }
+    }
+  }
+
+  static Slope<float> slope(const CellField& low, const CellField& high, int axis, const Stretch& stretch,
+                            CellField& updated) {
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    Slope<float> result{high.value[next] - low.value[next], high.value[last] - low.value[last],
+                        stretch.scale};
+    absorb(Tag{}, result, stretch.pml_decay, stretch.pml_gain, updated.pml_memory[axis].data());
+    return result;
+  }
+
+  void update_h(const Index3& at) {
+    Cell& cell = cells_[offset(at)];
+    std::array<Slope<float>, 3> slopes{};
+    for (int axis = 0; axis < 3; ++axis) {
+      slopes[axis] =
+          slope(cell.e, neighbour(at, axis, 1).e, axis, scheme_.axis(axis).for_h[at[axis]], cell.h);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      cell.h.value[axis] = advance_h(cell.h.value[axis], slopes[(axis + 1) % 3], slopes[(axis + 2) % 3]);
+    }
+  }
+
+  void update_e(const Index3& at) {
+    Cell& cell = cells_[offset(at)];
+    std::array<Slope<float>, 3> slopes{};
+    for (int axis = 0; axis < 3; ++axis) {
+      slopes[axis] =
+          slope(neighbour(at, axis, -1).h, cell.h, axis, scheme_.axis(axis).for_e[at[axis]], cell.e);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      cell.e.value[axis] = advance_e<max_debye_poles>(
+          Tag{}, cell.e.value[axis], curl(slopes[(axis + 1) % 3], slopes[(axis + 2) % 3]),
+          cell.coefficients[axis].data(), cell.poles[axis].data(), scheme_.pole_decay().data());
+    }
+  }
+
+  const Scheme& scheme_;
+  Index3 shape_;
+  std::vector<YeePoint> watched_;
+  std::vector<Cell> cells_;
+  std::vector<Injection> injections_;
+};
+
+}  // namespace
+}  // namespace endorange::one_cell
+
+std::unique_ptr<endorange::Engine> endorange::make_reference_engine(const Scheme& scheme,
+                                                                    std::span<const YeePoint> watched) {
+  return std::make_unique<one_cell::ReferenceEngine>(scheme, watched);
+}

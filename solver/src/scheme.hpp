@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "axis_coefficients.hpp"
+#include "endorange/solver/model.hpp"
+#include "stencil.hpp"
+
+namespace endorange {
+
+/// The factors of the old E, of the curl of H, and of each pole's history, in the new E.
+using EdgeCoefficients = std::array<float, 2 + max_debye_poles>;
+inline constexpr EdgeCoefficients vacuum_edge{1, 1};
+
+/// After each step, an edge's E grows by `gain` times the drive of source number `source`.
+struct Injection {
+  YeePoint point;
+  int source = 0;
+  float gain = 0;
+};
+
+struct PlaneCoefficients {
+  std::vector<EdgeCoefficients> palette;
+  std::array<std::vector<std::uint32_t>, 3> edges;  ///< As in PlaneMedia.
+  std::vector<Injection> injections;
+};
+
+/// A model as the numbers of its difference equations, which every engine shares. `model` must outlive it.
+class Scheme {
+ public:
+  explicit Scheme(const Model& model);
+
+  [[nodiscard]] Index3 shape() const { return model_.grid.shape(); }
+  [[nodiscard]] const AxisCoefficients& axis(int axis) const { return axes_[axis]; }
+  [[nodiscard]] int poles() const { return static_cast<int>(model_.relaxation_times_s.size()); }
+  [[nodiscard]] const std::array<float, max_debye_poles>& pole_decay() const { return pole_decay_; }
+
+  /// The ports' waveforms, then the dipoles'.
+  [[nodiscard]] const std::vector<Waveform>& sources() const { return sources_; }
+
+  /// May be called from many threads.
+  [[nodiscard]] PlaneCoefficients plane(int k) const;
+
+ private:
+  /// An edge that carries a source's current.
+  struct DrivenEdge {
+    YeePoint point;
+    int source;
+    double current_density_per_drive;
+    double conductivity_s_per_m;  ///< Of a port's resistance.
+  };
+
+  void add_port(const LumpedPort& port);
+  void add_dipole(const PointDipole& dipole);
+  [[nodiscard]] EdgeCoefficients edge_coefficients(const Medium& medium) const;
+
+  const Model& model_;
+  std::array<AxisCoefficients, 3> axes_;
+  std::array<float, max_debye_poles> pole_decay_{};
+  std::vector<Waveform> sources_;
+  std::vector<DrivenEdge> driven_edges_;
+};
+
+}  // namespace endorange

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "endorange/solver/model.hpp"
+
+namespace endorange {
+
+enum class Field { e, h };
+
+/// One stored number: a component of a field in a cell.
+struct YeePoint {
+  Index3 cell{};
+  Field field = Field::e;
+  int axis = 0;
+
+  auto operator<=>(const YeePoint&) const = default;
+};
+
+struct WeightedPoint {
+  YeePoint point;
+  double weight = 0;
+};
+
+using Stencil = std::vector<WeightedPoint>;
+
+/// Cubic interpolation of one component to the probe's place. Linear interpolation would lose up to 2 % of a
+/// wave in muscle on 0.5 mm cells.
+[[nodiscard]] Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe);
+
+/// The port's edges, each weighted by its length.
+[[nodiscard]] Stencil port_stencil(const Grid& grid, const LumpedPort& port);
+
+}  // namespace endorange

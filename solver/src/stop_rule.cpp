@@ -1,0 +1,79 @@
+#include "endorange/solver/stop_rule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace endorange {
+namespace {
+
+constexpr int steps_between_checks = 96;
+constexpr double least_usable_decay_db = 40;
+
+/// Proportional to the energy density in vacuum. Unlike one component, it has no nulls.
+double energy_density(const ReceiverTrace& receiver, std::size_t sample) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double e = receiver.e_v_per_m[sample][axis];
+    const double h = vacuum_impedance_ohm * receiver.h_a_per_m[sample][axis];
+    sum += e * e + h * h;
+  }
+  return sum;
+}
+
+double strongest_since(const ReceiverTrace& receiver, std::size_t first_sample) {
+  double strongest = 0;
+  for (std::size_t sample = first_sample; sample < receiver.e_v_per_m.size(); ++sample) {
+    strongest = std::max(strongest, energy_density(receiver, sample));
+  }
+  return strongest;
+}
+
+class DecayMeter {
+ public:
+  explicit DecayMeter(std::size_t receivers) : peaks_(receivers) {}
+
+  /// The least decay of any receiver; 0 for one that nothing has reached.
+  double least_decay_db(const Traces& traces, double window_s) {
+    const auto window =
+        std::min(traces.samples(), 1 + static_cast<std::size_t>(window_s / traces.interval_s));
+    double highest_ratio = 0;
+    for (std::size_t index = 0; index < peaks_.size(); ++index) {
+      const ReceiverTrace& receiver = traces.receivers[index];
+      double& peak = peaks_[index];
+      peak = std::max(peak, strongest_since(receiver, samples_seen_));
+      const double level = strongest_since(receiver, traces.samples() - window);
+      highest_ratio = std::max(highest_ratio, peak > 0 ? level / peak : 1);
+    }
+    samples_seen_ = traces.samples();
+    return -10 * std::log10(highest_ratio);
+  }
+
+ private:
+  std::vector<double> peaks_;
+  std::size_t samples_seen_ = 0;
+};
+
+}  // namespace
+
+void run_until_signal_has_passed(Simulation& simulation, const StopRule& rule,
+                                 const std::function<void()>& after_check) {
+  DecayMeter meter(simulation.traces().receivers.size());
+  double decay_db = 0;
+  while (simulation.time_s() < rule.latest_s) {
+    simulation.advance(steps_between_checks);
+    after_check();
+    decay_db = meter.least_decay_db(simulation.traces(), rule.window_s);
+    if (simulation.time_s() >= rule.earliest_s && decay_db >= rule.decay_db) return;
+  }
+  if (decay_db < std::min(rule.decay_db, least_usable_decay_db)) {
+    throw std::runtime_error(
+        fmt::format("the signal has not passed after {:.3g} ns: a receiver is only {:.0f} dB below its peak, "
+                    "and the field is strongest {}",
+                    simulation.time_s() / nanosecond, decay_db, simulation.strongest_field_place()));
+  }
+}
+
+}  // namespace endorange
