@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "endorange/phantoms/debye_fit.hpp"
+#include "endorange/phantoms/implant.hpp"
+#include "endorange/solver/model.hpp"
+
+namespace endorange {
+
+/// Puts a body on a grid. Each E edge gets the mean of what fills the cell around it: the arithmetic mean
+/// across the edge and the harmonic mean along it, refitted on the shared poles. Thicknesses along z are
+/// exact; sideways the body is sampled twice in each cell.
+class MediaSampler {
+ public:
+  /// Beyond `box` the body goes on as it is on the box's faces, which the PML needs. With `grid_corrected`,
+  /// each plane's tissues are corrected for that plane's spacing in z. `body` and `grid` must outlive this.
+  MediaSampler(const ImplantedBody& body, const Grid& grid, const Box& box, DebyeBasis basis,
+               bool grid_corrected);
+
+  /// May be called from many threads.
+  [[nodiscard]] PlaneMedia plane(int k) const;
+
+ private:
+  const ImplantedBody& body_;
+  const Grid& grid_;
+  DebyeBasis basis_;
+  bool grid_corrected_;
+  std::vector<Column> columns_;                ///< The distinct ones.
+  std::vector<std::uint32_t> column_numbers_;  ///< For each quarter of each cell's footprint, x fastest.
+};
+
+}  // namespace endorange

@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/phantoms/implant.hpp"
+
+namespace endorange {
+namespace {
+
+/// With fewer, the staircase is a wire or a cross rather than an ellipse.
+constexpr double least_cells_across_disc = 4;
+
+}  // namespace
+
+Vec3 antenna_half_size_m(const Antenna& antenna) {
+  if (antenna.kind == AntennaKind::point_dipole) return {};
+  const EllipticDiscDipole& disc = antenna.disc;
+  return {disc.gap_m / 2 + disc.disc_length_m + disc.insulation_m, disc.disc_width_m / 2 + disc.insulation_m,
+          disc.insulation_m};
+}
+
+double largest_cell_m(const Antenna& antenna) {
+  if (antenna.kind == AntennaKind::point_dipole) return std::numeric_limits<double>::infinity();
+  const EllipticDiscDipole& disc = antenna.disc;
+  return std::min(disc.gap_m, std::min(disc.disc_length_m, disc.disc_width_m) / least_cells_across_disc);
+}
+
+std::vector<Fault> antenna_grid_faults(const Antenna& antenna, const Vec3& cell_m) {
+  std::vector<Fault> faults;
+  if (antenna.kind == AntennaKind::point_dipole) return faults;
+  const auto require = [&](const char* key, const char* part, double size_m, double cells, int axis) {
+    constexpr double rounding = 1 - 1e-9;
+    if (size_m >= cells * cell_m[axis] * rounding) return;
+    faults.push_back(
+        {key,
+         fmt::format("the grid would lose the {}: {:g} mm spans {:.2g} cells along {}, and needs {:g}", part,
+                     size_m / millimetre, size_m / cell_m[axis], "xy"[axis], cells),
+         fmt::format("make it {:g} mm or more, or set solver.cell_mm to {:g} or less",
+                     cells * cell_m[axis] / millimetre, size_m / cells / millimetre)});
+  };
+  require("implant.gap_mm", "port", antenna.disc.gap_m, 1, 0);
+  require("implant.disc_length_mm", "metal discs", antenna.disc.disc_length_m, least_cells_across_disc, 0);
+  require("implant.disc_width_mm", "metal discs", antenna.disc.disc_width_m, least_cells_across_disc, 1);
+  return faults;
+}
+
+int gap_edges(const Antenna& antenna, double cell_x_m) {
+  if (antenna.kind == AntennaKind::point_dipole) return 0;
+  return static_cast<int>(std::lround(antenna.disc.gap_m / cell_x_m));
+}
+
+}  // namespace endorange

@@ -1,0 +1,115 @@
+#include "fields/extent.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/phantoms/implant.hpp"
+#include "fields/resolution.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr double default_margin_m = 30 * millimetre;
+/// An echo from deeper than this loss, there and back, changes the signal by under 1 %.
+constexpr double negligible_echo_db = 36;
+constexpr double least_clearance_m = 6 * millimetre;
+
+double side_margin_m(const FieldSettings& settings) {
+  return settings.solver.margin_m.value_or(default_margin_m);
+}
+
+double antenna_bottom_m(const FieldSettings& settings) {
+  return -std::ranges::max(settings.depths_m) - antenna_half_size_m(settings.antenna)[2];
+}
+
+double echo_limit_m(const FieldSettings& settings, const Body& body, double lowest_m) {
+  constexpr double step_m = 1 * millimetre;
+  const double frequency_hz = settings.pulse.band().low_hz;
+  const double db_per_step =
+      2 * step_m * (2 * pi * frequency_hz / speed_of_light_m_per_s) * 20 / std::numbers::ln10;
+  const Column axis = body.column(0, 0);
+  double z_m = antenna_bottom_m(settings);
+  for (double loss_db = 0; loss_db < negligible_echo_db && z_m > lowest_m; z_m -= step_m) {
+    loss_db -= db_per_step *
+               refractive_index(body.tissues()[tissue_at(axis, z_m - step_m / 2)], frequency_hz).imag();
+  }
+  return std::max(z_m, lowest_m);
+}
+
+double highest_tissue_m(const Body& body, const Box& box) {
+  constexpr int samples = 100;
+  double highest_m = 0;
+  for (int j = 0; j <= samples; ++j) {
+    for (int i = 0; i <= samples; ++i) {
+      const Column column = body.column(std::lerp(box.low_m[0], box.high_m[0], 1.0 * i / samples),
+                                        std::lerp(box.low_m[1], box.high_m[1], 1.0 * j / samples));
+      highest_m = std::max(highest_m, skin_height_m(column).value_or(0));
+    }
+  }
+  return highest_m;
+}
+
+}  // namespace
+
+Box body_region(const FieldSettings& settings) {
+  const Vec3 half_m = antenna_half_size_m(settings.antenna);
+  const double margin_m = side_margin_m(settings);
+  Box region;
+  double farthest_m = 0;
+  for (int axis = 0; axis < 2; ++axis) {
+    double low_m = -half_m[axis], high_m = half_m[axis];
+    for (const auto& offset_m : settings.receivers.offsets_m) {
+      low_m = std::min(low_m, offset_m[axis]);
+      high_m = std::max(high_m, offset_m[axis]);
+    }
+    region.low_m[axis] = low_m - margin_m;
+    region.high_m[axis] = high_m + margin_m;
+    farthest_m = std::max({farthest_m, margin_m - low_m, margin_m + high_m});
+  }
+  region.low_m[2] = antenna_bottom_m(settings) - std::max(2 * margin_m, least_clearance_m);
+  // Allows for skin that rises at 45° from above the implant.
+  region.high_m[2] = std::ranges::max(settings.receivers.heights_m) + farthest_m + least_clearance_m;
+  return region;
+}
+
+std::vector<Probe> place_receivers(const ReceiverSettings& receivers, const Body& body,
+                                   std::vector<Fault>& faults) {
+  if (const double lowest_m = std::ranges::min(receivers.heights_m); lowest_m < 0) {
+    faults.push_back({"receivers.height_mm",
+                      fmt::format("a receiver at {:g} mm is inside the body", lowest_m / millimetre),
+                      "use heights of 0 or more; they are measured up from the skin"});
+  }
+  std::vector<Probe> probes;
+  for (const auto& [x_m, y_m] : receivers.offsets_m) {
+    const std::optional<double> skin_m = skin_height_m(body.column(x_m, y_m));
+    if (!skin_m) {
+      faults.push_back({"receivers.offsets_mm",
+                        fmt::format("there is no skin at [{:g}, {:g}] mm to measure a height from",
+                                    x_m / millimetre, y_m / millimetre),
+                        "move that offset towards [0, 0]"});
+      continue;
+    }
+    for (const double height_m : receivers.heights_m)
+      probes.push_back({{x_m, y_m, *skin_m + height_m}, *skin_m});
+  }
+  return probes;
+}
+
+Extent choose_extent(const FieldSettings& settings, const Body& body, const std::vector<Probe>& probes) {
+  Extent extent{body_region(settings)};
+  extent.highest_tissue_m = highest_tissue_m(body, extent.box);
+  double bottom_m = std::min(echo_limit_m(settings, body, extent.box.low_m[2]),
+                             antenna_bottom_m(settings) - least_clearance_m);
+  double top_m = extent.highest_tissue_m + 2 * least_clearance_m;
+  for (const Probe& probe : probes) {
+    bottom_m = std::min(bottom_m, probe.floor_m - least_clearance_m);
+    top_m = std::max(top_m, probe.position_m[2] + least_clearance_m);
+  }
+  extent.box.low_m[2] = bottom_m;
+  extent.box.high_m[2] = top_m;
+  return extent;
+}
+
+}  // namespace endorange

@@ -1,0 +1,43 @@
+#include "fields/fingerprint.hpp"
+
+#include <cmath>
+#include <span>
+
+namespace endorange {
+namespace {
+
+/// Raise this with any change to the program that alters fields, so that stored runs are not reused.
+constexpr int field_model_revision = 1;
+
+/// In nanometres, so that the last bit of a computed length does not matter.
+void add_lengths(Digest& digest, std::span<const double> lengths_m) {
+  digest.add(lengths_m.size());
+  for (const double length_m : lengths_m) digest.add(std::llround(length_m * 1e9));
+}
+
+}  // namespace
+
+Digest sweep_digest(const FieldSettings& settings, const Body& body, const Box& box, const Grid& grid) {
+  Digest digest;
+  digest.add(field_model_revision).add(body.digest());
+  for (const Tissue& tissue : body.tissues()) {
+    digest.add(tissue.name).add(tissue.eps_inf).add(tissue.conductivity_s_per_m);
+    for (const ColeColeTerm& term : tissue.terms) digest.add(term.delta_eps).add(term.tau_s).add(term.alpha);
+  }
+  add_lengths(digest, box.low_m);
+  add_lengths(digest, box.high_m);
+  for (const GridAxis& axis : grid.axes) add_lengths(digest, axis.nodes_m);
+
+  digest.add(static_cast<int>(settings.antenna.kind));
+  if (settings.antenna.kind == AntennaKind::elliptic_disc) {
+    const EllipticDiscDipole& disc = settings.antenna.disc;
+    add_lengths(digest, std::array{disc.disc_length_m, disc.disc_width_m, disc.gap_m, disc.insulation_m});
+    digest.add(disc.insulation_permittivity).add(disc.resistance_ohm);
+  }
+  digest.add(settings.pulse.center_hz).add(settings.pulse.bandwidth_hz);
+  add_lengths(digest, settings.receivers.heights_m);
+  for (const auto& offset_m : settings.receivers.offsets_m) add_lengths(digest, offset_m);
+  return digest.add(settings.solver.grid_corrected_tissues).add(settings.solver.decay_db);
+}
+
+}  // namespace endorange

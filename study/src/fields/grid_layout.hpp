@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "endorange/solver/grid.hpp"
+#include "endorange/study/field_settings.hpp"
+#include "endorange/support/errors.hpp"
+#include "fields/extent.hpp"
+
+namespace endorange {
+
+inline constexpr int study_pml_cells = 8;
+
+/// Discs must lie on grid planes, and all depths share one grid. Adds to `faults` if that would take cells so
+/// thin that the time step collapses.
+void check_depth_spacing(const FieldSettings& settings, const Vec3& cell_m, std::vector<Fault>& faults);
+
+/// The cells along each axis, within a few, without laying them out.
+[[nodiscard]] std::array<double, 3> estimate_grid_shape(const Extent& extent, const Vec3& cell_m,
+                                                        const Pulse& pulse);
+
+/// Cells of at most `cell_m` wherever there is tissue, growing taller in the air above it; planes at the
+/// skin and at the discs; the PML outside the box.
+[[nodiscard]] Grid lay_out_grid(const FieldSettings& settings, const Extent& extent, const Vec3& cell_m);
+
+}  // namespace endorange
