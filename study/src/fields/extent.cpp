@@ -57,7 +57,6 @@ Box body_region(const FieldSettings& settings) {
   const Vec3 half_m = antenna_half_size_m(settings.antenna);
   const double margin_m = side_margin_m(settings);
   Box region;
-  double farthest_m = 0;
   for (int axis = 0; axis < 2; ++axis) {
     double low_m = -half_m[axis], high_m = half_m[axis];
     for (const auto& offset_m : settings.receivers.offsets_m) {
@@ -66,11 +65,9 @@ Box body_region(const FieldSettings& settings) {
     }
     region.low_m[axis] = low_m - margin_m;
     region.high_m[axis] = high_m + margin_m;
-    farthest_m = std::max({farthest_m, margin_m - low_m, margin_m + high_m});
   }
   region.low_m[2] = antenna_bottom_m(settings) - std::max(2 * margin_m, least_clearance_m);
-  // Allows for skin that rises at 45° from above the implant.
-  region.high_m[2] = std::ranges::max(settings.receivers.heights_m) + farthest_m + least_clearance_m;
+  region.high_m[2] = least_clearance_m;
   return region;
 }
 

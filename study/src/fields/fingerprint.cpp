@@ -20,10 +20,6 @@ void add_lengths(Digest& digest, std::span<const double> lengths_m) {
 Digest sweep_digest(const FieldSettings& settings, const Body& body, const Box& box, const Grid& grid) {
   Digest digest;
   digest.add(field_model_revision).add(body.digest());
-  for (const Tissue& tissue : body.tissues()) {
-    digest.add(tissue.name).add(tissue.eps_inf).add(tissue.conductivity_s_per_m);
-    for (const ColeColeTerm& term : tissue.terms) digest.add(term.delta_eps).add(term.tau_s).add(term.alpha);
-  }
   add_lengths(digest, box.low_m);
   add_lengths(digest, box.high_m);
   for (const GridAxis& axis : grid.axes) add_lengths(digest, axis.nodes_m);
