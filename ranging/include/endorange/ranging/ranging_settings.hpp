@@ -51,16 +51,16 @@ enum class FeatureScale { decibel, linear };
 /// The networks' inputs: magnitudes of the spectrum of |E × H|, evenly spaced from 0 Hz.
 struct FeatureSettings {
   int frequencies = 401;
-  double max_frequency_hz = 1.5e9;
+  std::optional<double> max_frequency_hz;  ///< Without it, 1.5 GHz for each 1.4 GHz of the pulse's bandwidth.
   FeatureScale scale = FeatureScale::decibel;
   double floor_db = -40;  ///< Against the spectrum's own value at 0 Hz.
 };
 
 struct NetworkSettings {
   int hidden_units = 25;
-  int max_iterations = 60;
-  int patience = 6;              ///< Iterations without a better validation error before training stops.
-  int max_training_rows = 1000;  ///< Time grows as the cube of this.
+  int max_iterations = 25;
+  int patience = 5;             ///< Iterations without a better validation error before training stops.
+  int max_training_rows = 800;  ///< Time grows as the cube of this.
 };
 
 /// The part of a case that turns fields into range errors.

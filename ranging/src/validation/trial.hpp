@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "validation/folds.hpp"
+#include "validation/measurements.hpp"
+
+namespace endorange {
+
+/// One estimator, trained and tested on one fold's receivers at one offset.
+struct Trial {
+  EstimatorKind kind = EstimatorKind::clean;
+  const Fold* fold = nullptr;
+  std::size_t offset = 0;
+};
+
+struct TrialResult {
+  std::vector<RangeError> errors;
+  TrainingRecord training;
+};
+
+/// The only way from the measurements to an estimator's training: rows that the fold tests never get in.
+[[nodiscard]] std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
+                                                         std::size_t offset, const RangingSettings& settings);
+
+[[nodiscard]] TrialResult run_trial(const Trial& trial, const Measurements& measurements,
+                                    const RangingSettings& settings);
+
+}  // namespace endorange

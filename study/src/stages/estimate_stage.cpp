@@ -1,0 +1,78 @@
+#include "endorange/study/estimate_stage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/ranging/receiver.hpp"
+#include "endorange/ranging/validation.hpp"
+#include "endorange/support/errors.hpp"
+
+namespace endorange {
+namespace {
+
+void check_window(const FieldSettings& fields, const RangingSettings& settings, std::vector<Fault>& faults) {
+  constexpr std::size_t max_samples = 65'536;
+  double offset_m = 0;
+  for (const auto& xy_m : fields.receivers.offsets_m)
+    offset_m = std::max(offset_m, std::hypot(xy_m[0], xy_m[1]));
+  const ReceiverWindow window =
+      receiver_window(fields.pulse, *std::ranges::max_element(fields.depths_m),
+                      std::hypot(offset_m, *std::ranges::max_element(fields.receivers.heights_m)));
+  if (window.samples > max_samples) {
+    faults.push_back({"pulse.bandwidth_ghz",
+                      fmt::format("the receiver would need {} samples of this pulse, and the limit is {}",
+                                  window.samples, max_samples),
+                      "give a wider band, or lower pulse.center_ghz"});
+  }
+  const double highest_hz = 0.5 / window.interval_s;
+  if (settings.features.max_frequency_hz.value_or(0) > highest_hz) {
+    faults.push_back({"features.max_frequency_ghz", "that is above half the receiver's sampling rate",
+                      fmt::format("give {:g} or less", std::floor(100 * highest_hz / gigahertz) / 100)});
+  }
+}
+
+void check_error_count(const FieldSettings& fields, const RangingSettings& settings,
+                       std::vector<Fault>& faults) {
+  constexpr std::size_t max_errors = 5'000'000;
+  if (!settings.noise.enabled || !settings.noise.draws || settings.noise.draws == 1) return;
+  const std::size_t per_draw = fields.depths_m.size() * fields.receivers.heights_m.size() *
+                               fields.receivers.offsets_m.size() * settings.estimators.size();
+  const std::size_t count = per_draw * static_cast<std::size_t>(*settings.noise.draws);
+  if (count <= max_errors) return;
+  faults.push_back(
+      {"noise.draws",
+       fmt::format("over all depths, receivers and estimators that is {} errors, and the limit is {}", count,
+                   max_errors),
+       fmt::format("give {} or less", std::max<std::size_t>(1, max_errors / per_draw))});
+}
+
+}  // namespace
+
+std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields, const RangingSettings& settings) {
+  const StudySize size{.depths = fields.depths_m.size(), .heights = fields.receivers.heights_m.size()};
+  std::vector<Fault> faults;
+  if (size.depths > 0 && size.heights > 0) check_window(fields, settings, faults);
+  check_error_count(fields, settings, faults);
+  throw_if_any(std::move(faults));
+  return skipped_protocols(size, settings);
+}
+
+Estimates estimate_ranges(std::span<const SimulatedRun> runs, std::span<const std::string> run_names,
+                          const Pulse& pulse, const RangingSettings& settings,
+                          const EstimateProgress& on_progress) {
+  std::vector<RangingRun> views;
+  views.reserve(runs.size());
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    views.push_back({.name = run_names[i],
+                     .body = runs[i].body_name,
+                     .depth_m = runs[i].depth_m,
+                     .pulse_energy_j = runs[i].sent_energy_j,
+                     .traces = &runs[i].traces,
+                     .heights_m = runs[i].receiver_heights_m});
+  }
+  return validate_estimators(views, pulse, settings, on_progress);
+}
+
+}  // namespace endorange
