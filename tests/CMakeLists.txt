@@ -26,3 +26,7 @@ foreach(folder support solver phantoms postproc ranging report study)
   endif()
 endforeach()
 target_link_libraries(phantoms_tests PRIVATE PNG::PNG PkgConfig::zip)
+
+# The networks and the folds are private to their module, and are tested there.
+target_include_directories(ranging_tests PRIVATE ${PROJECT_SOURCE_DIR}/ranging/src)
+target_link_libraries(ranging_tests PRIVATE Eigen3::Eigen)
