@@ -15,3 +15,7 @@ pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(nlopt REQUIRED IMPORTED_TARGET nlopt)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+add_library(mustache INTERFACE IMPORTED)
+target_include_directories(mustache INTERFACE ${MUSTACHE_INCLUDE_DIR})

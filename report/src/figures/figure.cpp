@@ -1,0 +1,123 @@
+#include "figures/figure.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+
+#include "endorange/support/files.hpp"
+
+namespace endorange {
+namespace {
+
+std::string plain_file_name(std::string_view name) {
+  std::string plain(name);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return plain;
+}
+
+/// Runs gnuplot in `dir`, without a shell or the user's start-up file. Its messages go to standard error.
+void run_gnuplot(const std::filesystem::path& dir, std::string argument) {
+  std::string program = "gnuplot";
+  std::string without_start_up_file = "--default-settings";
+  const std::array<char*, 4> arguments{program.data(), without_start_up_file.data(), argument.data(),
+                                       nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addchdir_np(&actions, dir.c_str());
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw std::runtime_error(
+        fmt::format("gnuplot, which draws the report's figures, cannot be started: {}\n"
+                    "  fix: install it (gnuplot-nox on Debian and Ubuntu), or run `endorange simulate` here "
+                    "and report elsewhere",
+                    std::generic_category().message(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) throw std::runtime_error(fmt::format("`gnuplot {}` failed in {}", argument, dir.string()));
+}
+
+/// Without the XML prolog and gnuplot's tool tips, and with `prefix` on every id.
+std::string svg_for_page(std::string_view file_text, const std::string& prefix) {
+  constexpr std::string_view tip_end = "</title>";
+  std::string svg;
+  std::string_view rest = file_text.substr(file_text.find("<svg"));
+  for (auto tip = rest.find("<title>"); tip != std::string_view::npos; tip = rest.find("<title>")) {
+    svg += rest.substr(0, tip);
+    rest.remove_prefix(rest.find(tip_end, tip) + tip_end.size());
+  }
+  svg += rest;
+  for (const std::string lead : {" id=\"", " id='", "href=\"#", "href='#", "url(#"}) {
+    boost::algorithm::replace_all(svg, lead, lead + prefix);
+  }
+  return svg;
+}
+
+}  // namespace
+
+Figure::Figure(std::string_view name, int width_px, int height_px)
+    : name_(plain_file_name(name)),
+      script_(fmt::format(R"(# To draw it again, run `gnuplot {0}.gp` in this folder.
+set encoding utf8
+set terminal svg size {1},{2} dynamic noenhanced font 'Helvetica,13' background 'white'
+set output '{0}.svg'
+set datafile separator ','
+set key autotitle columnheader Left reverse samplen 2.5
+set border 3 linecolor '#444444'
+set tics nomirror out scale 0.6
+)",
+                          name_, width_px, height_px)) {}
+
+std::string Figure::data(std::string_view part, std::string rows) {
+  data_.push_back({fmt::format("{}.{}.csv", name_, plain_file_name(part)), std::move(rows)});
+  return gnuplot_text(data_.back().name);
+}
+
+void Figure::plot(const std::vector<std::string>& curves) {
+  add_commands(fmt::format("plot {}", fmt::join(curves, ", \\\n     ")));
+}
+
+std::string Figure::draw(const std::filesystem::path& dir) const {
+  constexpr std::uintmax_t max_svg_bytes = 100'000'000;
+  std::filesystem::create_directories(dir);
+  for (const DataFile& file : data_) write_file(dir / file.name, file.text);
+  write_file(dir / (name_ + ".gp"), script_);
+  run_gnuplot(dir, name_ + ".gp");
+  return svg_for_page(read_file(dir / (name_ + ".svg"), max_svg_bytes), name_ + "-");
+}
+
+std::string gnuplot_text(std::string_view text) {
+  // Between single quotes only a quote or the end of the line means anything to gnuplot.
+  std::string inside = boost::algorithm::replace_all_copy(std::string(text), "'", "’");
+  std::ranges::replace_if(
+      inside, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return fmt::format("'{}'", inside);
+}
+
+std::string curve_style(std::size_t position) {
+  // Okabe and Ito's colours, which all kinds of colour vision tell apart.
+  constexpr std::array styles{
+      "linecolor '#0072B2' dashtype solid pointtype 7", "linecolor '#D55E00' dashtype (7,3) pointtype 5",
+      "linecolor '#009E73' dashtype (2,2) pointtype 9", "linecolor '#CC79A7' dashtype (8,2,2,2) pointtype 13",
+      "linecolor '#E69F00' dashtype (12,4) pointtype 11"};
+  return styles.at(position % styles.size());
+}
+
+void check_gnuplot() { run_gnuplot("/", "--version"); }
+
+}  // namespace endorange
