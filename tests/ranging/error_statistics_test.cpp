@@ -1,0 +1,96 @@
+#include "endorange/ranging/error_statistics.hpp"
+
+#include <boost/random/normal_distribution.hpp>
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+#include <set>
+
+#include "endorange/support/random.hpp"
+
+using namespace endorange;
+
+BOOST_AUTO_TEST_SUITE(error_statistics_suite)
+
+void add_error(Estimates& estimates, int depth_mm, int receiver, int draw, double error_mm,
+               const char* estimator = "clean", const char* protocol = "held_out_depths") {
+  estimates.errors.push_back({.estimator = estimator,
+                              .protocol = protocol,
+                              .run = std::to_string(depth_mm),
+                              .body = "body",
+                              .receiver = receiver,
+                              .noise_draw = draw,
+                              .depth_m = depth_mm * 1e-3,
+                              .estimate_m = (depth_mm + error_mm) * 1e-3});
+}
+
+BOOST_AUTO_TEST_CASE(scores_match_sums_by_hand) {
+  Estimates estimates;
+  estimates.diagnostics.constant_guess_m = 0.05;
+  add_error(estimates, 44, 0, 0, 1);
+  add_error(estimates, 44, 1, 0, -7);
+  add_error(estimates, 58, 0, 0, 3);
+  add_error(estimates, 58, 1, 0, -1);
+  const ErrorStatistics statistics = error_statistics(estimates, {}, 200).at(0);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.rmse, std::sqrt(15.0), 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.bias, -1, 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.p90, 3 + 0.7 * 4, 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.constant_guess_mm.rmse, std::sqrt(50.0), 1e-12);
+  BOOST_TEST(statistics.by_depth.at(0).depth_mm == 44);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.by_depth.at(0).score_mm.rmse, 5, 1e-12);
+  BOOST_TEST(statistics.empirical_cdf.at(2).probability == 0.75);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.empirical_cdf.at(2).error_mm, 3, 1e-12);
+  BOOST_TEST(!statistics.tested.has_value());
+  BOOST_TEST(statistics.untested_because.starts_with("without receiver noise"));
+}
+
+BOOST_AUTO_TEST_CASE(a_random_split_wins_only_if_there_is_no_other_protocol) {
+  Estimates estimates;
+  add_error(estimates, 50, 0, 0, 0.1, "mlp", "random_split");
+  add_error(estimates, 50, 0, 0, 3, "mlp");
+  add_error(estimates, 50, 0, 0, -2, "clean");
+  const auto statistics = error_statistics(estimates, {}, 200);
+  BOOST_TEST(best_estimator(statistics) == &statistics.at(2));
+  BOOST_TEST(best_estimator(std::span(statistics).first(1)) == statistics.data());
+  BOOST_TEST(best_estimator({}) == nullptr);
+}
+
+BOOST_AUTO_TEST_CASE(no_error_is_tested_twice) {
+  Estimates estimates;
+  for (int row = 0; row < 300; ++row) add_error(estimates, 50, row / 3, row % 3, row + 1);
+  std::vector<const RangeError*> group;
+  for (const RangeError& error : estimates.errors) group.push_back(&error);
+  const std::vector<double> chosen = independent_errors_mm(group, 1000, 1);
+  BOOST_TEST(chosen.size() > 10U);
+  BOOST_TEST(std::set(chosen.begin(), chosen.end()).size() == chosen.size());
+  BOOST_TEST(independent_errors_mm(group, 10, 1).size() == 10U);
+}
+
+// Half of the variance belongs to the receiver, with a lag-1 correlation of 0.9, and stays from draw to draw.
+BOOST_AUTO_TEST_CASE(correlated_receivers_do_not_make_the_test_reject_a_true_family) {
+  RandomEngine engine = random_stream(1, {});
+  boost::random::normal_distribution<> gaussian;
+  constexpr int studies = 400;
+  int rejected = 0;
+  for (std::uint64_t study = 0; study < studies; ++study) {
+    Estimates estimates;
+    estimates.diagnostics.noise = true;
+    for (int depth_mm = 42; depth_mm <= 58; depth_mm += 2) {
+      double own = gaussian(engine);
+      for (int receiver = 0; receiver < 80; ++receiver) {
+        own = 0.9 * own + std::sqrt(1 - 0.9 * 0.9) * gaussian(engine);
+        for (int draw = 0; draw < 3; ++draw) {
+          add_error(estimates, depth_mm, receiver, draw, std::exp((own + gaussian(engine)) / 2));
+        }
+      }
+    }
+    const FitSettings settings{.resamples = 19, .seed = study, .families = {Family::lognormal}};
+    const ErrorStatistics statistics = error_statistics(estimates, settings, 200).at(0);
+    const Fit* test = statistics.test_of(Family::lognormal);
+    BOOST_REQUIRE(test != nullptr);
+    rejected += test->p_value.value_or(0) <= 0.05 ? 1 : 0;
+  }
+  BOOST_TEST_MESSAGE("true family rejected: " << rejected << " of " << studies);
+  BOOST_TEST(rejected <= 0.08 * studies);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,146 @@
+#include "endorange/study/report_stage.hpp"
+
+#include <boost/random/normal_distribution.hpp>
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "endorange/support/files.hpp"
+#include "endorange/support/random.hpp"
+#include "scratch_dir.hpp"
+
+using namespace endorange;
+
+BOOST_AUTO_TEST_SUITE(report_stage)
+
+/// Two estimators on three depths. C-MLP's errors are a third of CLEAN's, and both are lognormal.
+struct MadeUpStudy {
+  ScratchDir dir;
+  std::vector<SimulatedRun> runs{3};
+  Estimates estimates;
+  std::string case_text = "[body]\n";
+
+  MadeUpStudy() {
+    estimates.diagnostics.noise = true;
+    estimates.diagnostics.constant_guess_m = 0.05;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      SimulatedRun& run = runs[i];
+      run.body_name = "made up";
+      run.depth_m = 0.048 + 0.002 * static_cast<double>(i);
+      run.implant_position_m = {0, 0, -run.depth_m};
+      run.traces.receivers.resize(1);
+      run.slice = {-0.03, -0.06, 0.03, 2, 3, {1, 1, 2, 2, 0, 0}, {"air", "muscle", "fat", "unseen"}};
+      add_errors("clean", 3, i);
+      add_errors("cmlp", 1, i);
+    }
+  }
+
+  void add_errors(const std::string& estimator, double scale, std::size_t run) {
+    RandomEngine engine = random_stream(1, {run});
+    for (int row = 0; row < 400; ++row) {
+      const double error_m = 2e-4 * scale * std::exp(boost::random::normal_distribution<>()(engine));
+      estimates.errors.push_back({estimator, "held_out_depths", 0, std::to_string(run), "made up", row / 10,
+                                  row % 10, runs[run].depth_m, runs[run].depth_m + error_m});
+    }
+  }
+
+  [[nodiscard]] ReportOutcome write() const {
+    return write_report(dir.path(), estimates, runs, {}, case_text, {.resamples = 39});
+  }
+  [[nodiscard]] std::string file(const char* name) const { return read_file(dir.path() / name, 10'000'000); }
+  [[nodiscard]] bool page_has(std::string_view text) const {
+    return file("report.html").find(text) != std::string::npos;
+  }
+
+  /// What follows each `lead` in the page, up to the next quote.
+  [[nodiscard]] std::multiset<std::string> after_each(std::initializer_list<std::string_view> leads) const {
+    const std::string page = file("report.html");
+    std::multiset<std::string> found;
+    for (const std::string_view lead : leads) {
+      for (auto at = page.find(lead); at != std::string::npos; at = page.find(lead, at + 1)) {
+        const std::size_t start = at + lead.size();
+        found.insert(page.substr(start, page.find_first_of("'\"", start) - start));
+      }
+    }
+    return found;
+  }
+};
+
+BOOST_FIXTURE_TEST_CASE(the_answer_and_the_summary_name_the_best_estimator_and_family, MadeUpStudy) {
+  const ReportOutcome outcome = write();
+  BOOST_TEST(outcome.json == file("summary.json"));
+  const auto summary = nlohmann::json::parse(outcome.json);
+  BOOST_TEST(summary["format_version"] == 1);
+  BOOST_TEST(summary["best"]["estimator"] == "cmlp");
+  BOOST_TEST(summary["best"]["family"] == "lognormal");
+  const auto& cmlp = summary["ranging"].at(1);
+  BOOST_TEST(cmlp["protocol"] == "held_out_depths");
+  BOOST_TEST(cmlp["n"] == 1200);
+  // The sample's 90th percentile has a standard error of 5 %.
+  BOOST_CHECK_CLOSE_FRACTION(cmlp["p90_mm"].get<double>(), 0.2 * std::exp(1.2816), 0.15);
+  BOOST_CHECK_CLOSE_FRACTION(summary["ranging"][0]["rmse_mm"].get<double>(),
+                             3 * cmlp["rmse_mm"].get<double>(), 1e-9);
+  BOOST_TEST(cmlp["all_errors"]["fits"][0]["p_value"].is_null());
+  BOOST_TEST(cmlp["independent_errors"]["n"] == 200);
+  BOOST_TEST(cmlp["independent_errors"]["fits"][0]["p_value"].is_number());
+  BOOST_TEST(outcome.text.starts_with("C-MLP is the best estimator"));
+  BOOST_TEST(page_has("C-MLP is the best estimator"));
+  BOOST_TEST(page_has("5.634"));
+  BOOST_TEST(!page_has("too coarse"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_page_holds_every_figure_and_refers_to_nothing_outside_it, MadeUpStudy) {
+  check_report_tools();
+  static_cast<void>(write());
+  BOOST_TEST(after_each({"<svg"}).size() == 5U);  // The body, two of the protocol and one for each estimator.
+  const auto ids = after_each({" id=\"", " id='"});
+  for (const std::string& id : ids) BOOST_TEST(ids.count(id) == 1U, id);
+  for (const std::string& link : after_each({"href=\"", "href='", "src=\"", "src='"})) {
+    BOOST_TEST((link.starts_with("data:") || ids.contains(link.substr(1))), link);
+  }
+  BOOST_TEST(page_has(">muscle<"));
+  BOOST_TEST(!page_has("unseen"));
+  BOOST_TEST(file("figures/rmse_by_depth_held_out_depths.cmlp.csv").starts_with("depth_mm,rmse_mm\n48,"));
+  BOOST_TEST(file("figures/body.gp").find("body.materials.csv") != std::string::npos);
+}
+
+BOOST_FIXTURE_TEST_CASE(without_noise_there_are_no_p_values_and_coarse_cells_are_announced, MadeUpStudy) {
+  estimates.diagnostics.noise = false;
+  runs[1].coarse_cells = true;
+  const ReportOutcome outcome = write();
+  BOOST_TEST(nlohmann::json::parse(outcome.json)["ranging"][0]["independent_errors"].is_null());
+  BOOST_TEST(page_has("There are no p-values: without receiver noise"));
+  BOOST_TEST(page_has("too coarse"));
+  BOOST_TEST(outcome.text.find("too coarse") != std::string::npos);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_study_without_estimates_still_gets_a_report, MadeUpStudy) {
+  runs.resize(1);
+  estimates.errors.clear();
+  estimates.diagnostics.skipped = {{"held_out_depths", "it needs three depths"}};
+  BOOST_TEST(nlohmann::json::parse(write().json)["ranging"] == nlohmann::json::array());
+  BOOST_TEST(page_has("it needs three depths"));
+  BOOST_TEST(after_each({"<svg"}).size() == 1U);
+}
+
+BOOST_FIXTURE_TEST_CASE(errors_that_are_all_zero_get_scores_and_no_fits, MadeUpStudy) {
+  for (RangeError& error : estimates.errors) error.estimate_m = error.depth_m;
+  BOOST_TEST(write().text.find("No distribution could be fitted") != std::string::npos);
+}
+
+BOOST_FIXTURE_TEST_CASE(users_text_stays_text, MadeUpStudy) {
+  const std::string name = "<b>\"x\" & 'y' `echo z` @m {{case_text}}\n\\";
+  for (SimulatedRun& run : runs) run.body_name = run.slice.names[1] = name;
+  for (RangeError& error : estimates.errors) {
+    if (error.estimator == "clean") error.estimator = name;
+  }
+  case_text = "</pre><script>";
+  BOOST_TEST(nlohmann::json::parse(write().json)["body"] == name);
+  BOOST_TEST(!page_has("<b>\"x"));
+  BOOST_TEST(!page_has("<script"));
+  BOOST_TEST(page_has("&lt;/pre&gt;&lt;script&gt;"));
+  BOOST_TEST(file("figures/body.svg").find("&amp; ’y’ `echo z` @m {{case_text}}") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
