@@ -59,7 +59,7 @@ CaseFile parse_case(std::string_view text, const std::filesystem::path& file,
 
   CaseFile result;
   define_case_keys(root, result.settings);
-  result.text = "# A case for endorange, with every default filled in.\n" + filled_in_text(records);
+  result.text = "# A case for endorange, with every default filled in.\n\n" + filled_in_text(records);
   result.keys = list_keys(records, file.string());
   if (worth_checking(faults)) add_faults_of_checks(result.settings, checks, faults);
 

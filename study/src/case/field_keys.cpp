@@ -13,7 +13,7 @@ void define_implant_keys(KeyTable table, FieldSettings& fields) {
   const format::Choice<AntennaKind> kinds{{"elliptic_disc", AntennaKind::elliptic_disc},
                                           {"point_dipole", AntennaKind::point_dipole}};
   table.key("antenna", fields.antenna.kind, kinds,
-            "or a point dipole, which ignores the keys after depth_mm");
+            "elliptic_disc, or point_dipole, which ignores the keys after depth_mm");
 
   format::Number depth = positive_mm(1000);
   depth.if_too_low = "the implant would be outside the body";

@@ -15,6 +15,7 @@ namespace {
 double to_15_digits(double number) { return std::strtod(fmt::format("{:.15g}", number).c_str(), nullptr); }
 
 double finite_number(const CaseValue& value) {
+  if (value.type == CaseValue::Type::text) throw BadValue(toml_text(value) + " is text, not a number");
   if (value.type != CaseValue::Type::number) throw BadValue(toml_text(value) + " is not a number");
   if (!std::isfinite(value.number)) throw BadValue(toml_text(value) + " is not a finite number");
   return value.number;

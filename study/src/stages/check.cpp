@@ -1,4 +1,5 @@
 #include "endorange/study/benchmark.hpp"
+#include "endorange/study/estimate_stage.hpp"
 #include "endorange/study/run_file.hpp"
 #include "stages/simulate.hpp"
 
@@ -6,7 +7,9 @@ namespace endorange {
 
 CheckOutcome check_study(const StudyRequest& request) {
   CheckOutcome outcome;
-  const PlannedStudy study(request, {});
+  const PlannedStudy study(request, {[&](const Case& settings) {
+                             outcome.skipped = check_ranging(settings.fields, settings.ranging);
+                           }});
   const FieldSettings& fields = study.case_file().settings.fields;
   outcome.plan = study.plan().summary();
   outcome.depths = fields.depths_m.size();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/study/field_settings.hpp"
 #include "endorange/support/errors.hpp"
 
@@ -14,6 +15,7 @@ namespace endorange {
 /// All that a study needs to know.
 struct Case {
   FieldSettings fields;
+  RangingSettings ranging;
 };
 
 /// The first stage whose results a key affects.
