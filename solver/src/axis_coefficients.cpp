@@ -2,19 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace endorange {
 namespace {
 
-double knob(const char* n, double v) {
-  const char* t = std::getenv(n);
-  return t ? std::atof(t) : v;
-}
-const double pml_order = knob("PML_M", 3);
-const double pml_loss_per_cell = knob("PML_S", 0.5);
-const double pml_largest_kappa = knob("PML_K", 3);
-const double pml_shift = knob("PML_A", 0.2);
+constexpr double pml_order = 3;
+/// In nepers, for a wave that meets the PML head-on in vacuum. Tissue multiplies it by up to 8, so it is
+/// below the usual 0.8.
+constexpr double pml_loss_per_cell = 0.5;
+constexpr double pml_largest_kappa = 3;
+/// The CFS frequency over the lowest one of interest. It absorbs near fields and keeps late times stable.
+constexpr double pml_shift = 0.2;
 
 /// `position` counts cells from the low wall; `width_m` is the length that the difference spans.
 Stretch stretch_at(double position, double width_m, int cells, const Pml& pml, double time_step_s) {

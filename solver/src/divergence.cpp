@@ -46,7 +46,9 @@ Index3 strongest_cell(const Engine& engine, const Index3& shape) {
     }
   });
   if (overflowed == 0) return strongest;
-  for (int axis = 0; axis < 3; ++axis) strongest[axis] = static_cast<int>(overflowed_sum[axis] / overflowed);
+  for (int axis = 0; axis < 3; ++axis) {
+    strongest[axis] = static_cast<int>((overflowed_sum[axis] + overflowed / 2) / overflowed);
+  }
   return strongest;
 }
 

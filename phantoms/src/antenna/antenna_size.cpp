@@ -9,7 +9,7 @@ namespace endorange {
 namespace {
 
 /// With fewer, the staircase is a wire or a cross rather than an ellipse.
-constexpr double least_cells_across_disc = 4;
+constexpr double least_cells_across_disc = 3;
 
 }  // namespace
 

@@ -86,15 +86,22 @@ void ImplantedBody::add_metal(const Grid& grid, int k, PlaneMedia& media) const 
   }
 }
 
-void ImplantedBody::add_source(const Pulse& pulse, Model& model) const {
+void ImplantedBody::add_source(const Pulse& pulse, bool grid_corrected, Model& model) const {
   const auto waveform = [&pulse](double peak) {
     return [pulse, peak](double time_s) { return peak * pulse.value(time_s - pulse.delay_s()); };
   };
+  const auto& axes = model.grid.axes;
   if (!has_discs()) {
-    model.dipoles.push_back({.position_m = {0, 0, -depth_m_}, .moment_a_m = waveform(peak_moment_a_m)});
+    // A point on the grid radiates (kΔ)² / 12 too strongly along z. Numerov's weights cancel that.
+    const double spread = grid_corrected ? 1.0 / 12 : 0;
+    const double cell_m = axes[2].dual_width_m(axes[2].nearest_node(-depth_m_));
+    for (const int side : {0, -1, 1}) {
+      model.dipoles.push_back({.position_m = {0, 0, side * cell_m - depth_m_},
+                               .direction = {side == 0 ? 1 - 2 * spread : spread, 0, 0},
+                               .moment_a_m = waveform(peak_moment_a_m)});
+    }
     return;
   }
-  const auto& axes = model.grid.axes;
   const double resistance_ohm = antenna_.disc.resistance_ohm;
   model.ports.push_back({.low_node = {axes[0].nearest_node(-antenna_.disc.gap_m / 2), axes[1].nearest_node(0),
                                       axes[2].nearest_node(-depth_m_)},

@@ -4,7 +4,7 @@
 #include <limits>
 #include <map>
 
-#include "sampling/mixtures.hpp"
+#include "sampling/column_fill.hpp"
 
 namespace endorange {
 namespace {
@@ -33,23 +33,6 @@ struct ColumnOrder {
     });
   }
 };
-
-/// For each column, the mixture that fills it between two heights.
-std::vector<std::uint32_t> fill_between(std::span<const Column> columns, double low_m, double high_m,
-                                        Arrangement arrangement, Mixtures& mixtures) {
-  std::vector<std::uint32_t> fills;
-  std::vector<Mixtures::Part> parts;
-  for (const Column& column : columns) {
-    parts.clear();
-    auto slab =
-        std::ranges::partition_point(column, [&](const Slab& above) { return above.bottom_m >= high_m; });
-    for (double top_m = high_m; top_m > low_m; top_m = (slab++)->bottom_m) {
-      parts.push_back({slab->tissue, top_m - std::max(slab->bottom_m, low_m)});
-    }
-    fills.push_back(parts.size() == 1 ? parts[0].material : mixtures.mix(arrangement, parts));
-  }
-  return fills;
-}
 
 /// Two neighbouring half-cells along an axis, and their widths.
 struct HalfCells {
@@ -116,10 +99,17 @@ PlaneMedia MediaSampler::plane(int k) const {
         permittivity_spectrum(tissue, basis_.frequencies_hz, grid_corrected_ ? z.dual_width_m(k) : 0));
   }
   Mixtures mixtures(std::move(pure));
-  const auto in_plane = fill_between(columns_, z.centre_m(k) - z.dual_width_m(k), z.centre_m(k),
-                                     Arrangement::side_by_side, mixtures);
-  const auto upright =
-      fill_between(columns_, z.nodes_m[k], z.nodes_m[k + 1], Arrangement::in_series, mixtures);
+  std::vector<std::uint32_t> in_plane, upright;  // What each column is to a level edge and to an upright one.
+  MixtureParts parts;
+  for (const Column& column : columns_) {
+    parts.clear();
+    add_thicknesses(column, z.centre_m(k) - z.dual_width_m(k), z.centre_m(k), parts);
+    if (grid_corrected_) add_interface_sharpening(column, z, k, mixtures, parts);
+    in_plane.push_back(mixtures.mix(Arrangement::side_by_side, parts));
+    parts.clear();
+    add_thicknesses(column, z.nodes_m[k], z.nodes_m[k + 1], parts);
+    upright.push_back(mixtures.mix(Arrangement::in_series, parts));
+  }
 
   // An edge's cell is four columns. Those across the edge are side by side; so are those along it if it is
   // upright, and otherwise they are in series.

@@ -6,6 +6,7 @@
 namespace endorange {
 
 std::uint32_t Mixtures::mix(Arrangement arrangement, std::span<const Part> parts) {
+  if (parts.size() == 1) return parts[0].material;
   // Shares are rounded, so that a sliver left by floating point makes no new medium.
   constexpr double whole = 1 << 16;
   double total = 0;
@@ -14,7 +15,7 @@ std::uint32_t Mixtures::mix(Arrangement arrangement, std::span<const Part> parts
   double shares = 0;
   for (const Part& part : parts) {
     const long share = std::lround(whole * part.amount / total);
-    if (share > 0) recipe.emplace_back(part.material, share);
+    if (share != 0) recipe.emplace_back(part.material, share);
     shares += static_cast<double>(share);
   }
   if (recipe.size() == 1) return recipe[0].first;

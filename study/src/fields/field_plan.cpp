@@ -147,7 +147,7 @@ struct FieldPlan::Parts {
     model.relaxation_times_s = basis.relaxation_times_s;
     model.sample_plane = [&sampler](int k) { return sampler.plane(k); };
     model.probes = probes;
-    implanted.add_source(settings.pulse, model);
+    implanted.add_source(settings.pulse, settings.solver.grid_corrected_tissues, model);
     return std::make_unique<Simulation>(std::move(model));
   }
 

@@ -43,8 +43,8 @@ class ImplantedBody {
   /// Marks the discs' edges, if they lie in plane `k`. The grid must have a plane at the depth.
   void add_metal(const Grid& grid, int k, PlaneMedia& media) const;
 
-  /// Adds the port or the point dipole, sending `pulse`.
-  void add_source(const Pulse& pulse, Model& model) const;
+  /// Adds the port or the point dipole, sending `pulse`. `grid_corrected` is as for MediaSampler.
+  void add_source(const Pulse& pulse, bool grid_corrected, Model& model) const;
 
   [[nodiscard]] BodySlice slice(const Box& box) const;
 

@@ -14,8 +14,9 @@ namespace endorange {
 /// exact; sideways the body is sampled twice in each cell.
 class MediaSampler {
  public:
-  /// Beyond `box` the body goes on as it is on the box's faces, which the PML needs. With `grid_corrected`,
-  /// each plane's tissues are corrected for that plane's spacing in z. `body` and `grid` must outlive this.
+  /// Beyond `box` the body goes on as it is on the box's faces, which the PML needs. `grid_corrected` cancels
+  /// the grid's leading errors for waves along z, in each tissue's wavenumber and at each interface.
+  /// `body` and `grid` must outlive this.
   MediaSampler(const ImplantedBody& body, const Grid& grid, const Box& box, DebyeBasis basis,
                bool grid_corrected);
 

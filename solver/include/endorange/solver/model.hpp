@@ -31,7 +31,7 @@ using Waveform = std::function<double(double)>;
 
 struct PointDipole {
   Vec3 position_m{};
-  Vec3 direction{1, 0, 0};
+  Vec3 direction{1, 0, 0};  ///< Its length scales the moment.
   Waveform moment_a_m;
 };
 

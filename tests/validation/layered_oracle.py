@@ -1,0 +1,91 @@
+#!/usr/bin/python3
+"""Compares a point dipole 50 mm deep in chest-like stacks with the exact fields, over 3.4-4.8 GHz."""
+
+import argparse
+import importlib
+import sys
+
+import numpy as np
+from simulated import BAND_HZ, DATA, simulate
+
+Stack = list[tuple[str, float | None]]
+
+DEPTH_MM = 50
+CHEST: Stack = [("skin_dry", 2), ("fat", 8), ("muscle", 15), ("bone_cortical", 6), ("muscle", 5), ("heart", None)]
+ORGANS = ["heart", "lung_inflated", "liver", "blood", "muscle", "stomach"]
+HEIGHTS_MM = [1, 10, 80]
+OFFSETS_MM = [[0, 0], [20, 0], [0, 20], [20, 20]]
+LIMITS = np.array([6, 9, 12])  # per cent, degrees and picoseconds, at 0.5 mm cells
+SKIPPED = 77
+
+
+def random_stack(random: np.random.Generator) -> Stack:
+    ranges_mm = {"skin_dry": (1, 3), "fat": (3, 25), "muscle": (8, 20), "bone_cortical": (0.01, 12)}
+    layers: Stack = [(tissue, round(random.uniform(*limits), 2)) for tissue, limits in ranges_mm.items()]
+    return [*layers, (str(random.choice(ORGANS)), None)]
+
+
+def case_text(stack: Stack, cell_mm: float, offsets_mm: list[list[int]], solver_keys: str) -> str:
+    layers = ", ".join(
+        f'{{ tissue = "{tissue}"' + (f", thickness_mm = {mm} }}" if mm else " }") for tissue, mm in stack
+    )
+    return f"""
+        body = {{ kind = "layers", layers = [{layers}] }}
+        implant = {{ antenna = "point_dipole", depth_mm = {DEPTH_MM} }}
+        receivers = {{ height_mm = {HEIGHTS_MM}, offsets_mm = {offsets_mm} }}
+        [solver]
+        cell_mm = {cell_mm}
+        {solver_keys}
+    """
+
+
+def exact_fields(stack: Stack, position_m: np.ndarray, frequency_hz: float) -> tuple[complex, complex]:
+    oracle = importlib.import_module("layered_dipole")
+    layers = [(complex(oracle.permittivity(name, frequency_hz)), mm * 1e-3 if mm else np.inf) for name, mm in stack]
+    e, h = oracle.layered_fields(frequency_hz, layers, DEPTH_MM * 1e-3, position_m)
+    return e[0], h[1]
+
+
+def errors(program: str, stack: Stack, cell_mm: float, offsets_mm: list[list[int]], solver_keys: str) -> np.ndarray:
+    """For each receiver, the worst error of Ex and Hy in amplitude, phase and group delay."""
+    run = simulate(program, case_text(stack, cell_mm, offsets_mm, solver_keys))
+    fields = [run.spectrum("receivers/E", BAND_HZ)[..., 0], run.spectrum("receivers/H", BAND_HZ)[..., 1]]
+    simulated = np.stack(fields, axis=-1) / run.spectrum("source/waveform", BAND_HZ)[:, None]
+    exact = [[exact_fields(stack, place, hz) for hz in BAND_HZ] for place in run.datasets["receivers/position_m"]]
+    ratio = simulated / np.array(exact)
+    delay_s = np.gradient(np.unwrap(np.angle(ratio), axis=1), 2 * np.pi * BAND_HZ, axis=1)
+    kinds = [100 * (abs(ratio) - 1), np.angle(ratio, deg=True), 1e12 * delay_s]
+    return np.stack([abs(kind).max(axis=(1, 2)) for kind in kinds], axis=-1)
+
+
+def in_words(worst: np.ndarray) -> str:
+    return "{:5.2f} % {:5.2f} deg {:5.2f} ps".format(*worst)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", help="the endorange command")
+    parser.add_argument("--stacks", type=int, default=0, help="random stacks, after the standard chest")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--cell-mm", type=float, default=0.5, help="the limits scale with its square")
+    parser.add_argument("--solver", default="", help="a further line for the [solver] table")
+    options = parser.parse_args()
+    if not (DATA / "oracles").is_dir():
+        print(f"skipped: no folder {DATA / 'oracles'}; set ENDORANGE_DATA")
+        return SKIPPED
+    sys.path.append(str(DATA / "oracles"))
+
+    random = np.random.default_rng(options.seed)
+    worst = np.zeros(3)
+    for stack in [CHEST, *(random_stack(random) for _ in range(options.stacks))]:
+        found = errors(options.program, stack, options.cell_mm, OFFSETS_MM, options.solver)
+        on_axis, off_axis = (part.max(axis=0) for part in np.split(found, [len(HEIGHTS_MM)]))
+        layers = ", ".join(f"{tissue} {mm or ''}" for tissue, mm in stack)
+        print(f"on axis {in_words(on_axis)} | off axis {in_words(off_axis)} | {layers}", flush=True)
+        worst = np.maximum(worst, found.max(axis=0))
+    print(f"worst   {in_words(worst)}")
+    return 0 if (worst <= LIMITS * (options.cell_mm / 0.5) ** 2).all() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
