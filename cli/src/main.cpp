@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 
+#include "endorange/study/fit_stage.hpp"
 #include "endorange/study/version.hpp"
 #include "endorange/support/errors.hpp"
 #include "progress_display.hpp"
@@ -25,6 +26,7 @@ class CommandLine {
     app_.allow_extras();  // So that a mistyped command gets a suggestion.
     add_common_options(app_);
     add_case_commands();
+    add_fit();
     add_tissue();
     add_bench();
   }
@@ -67,7 +69,8 @@ class CommandLine {
   void add_common_options(CLI::App& command) {
     constexpr int max_threads = 4096;
     command.add_option("--threads", threads_, "Threads to use; by default, one for each core")
-        ->check(CLI::Range(1, max_threads))
+        ->type_name("N")
+        ->check(CLI::Range(1, max_threads).description(""))
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     command.add_flag("--json", json_, "Print the result as JSON");
   }
@@ -96,13 +99,44 @@ class CommandLine {
     command.add_option("-o,--output", study_.dir, "The folder for the results")->type_name("DIR")->required();
   }
 
+  void with_stored_study(CLI::App& command) {
+    command.add_option("DIR", study_.dir, "The output folder of run or simulate")->type_name("")->required();
+    with_overrides(command);
+  }
+
   void add_case_commands() {
+    const auto stage = [this](auto call) -> Action {
+      return [this, call](const Observer& observer) { return printout(call(study_, observer)); };
+    };
+    with_output(with_case(add("run", "Run the whole study, or go on with one that stopped",
+                              "cases/quickstart.toml -o results/quickstart", stage(run_study))));
     with_case(add("check", "Validate a case; print its grid, accuracy, memory and time",
                   "cases/quickstart.toml --set solver.cell_mm=0.5",
                   [this](const Observer& /*unused*/) { return printout(check_study(study_)); }));
-    with_output(with_case(
-        add("simulate", "Simulate the fields only", "cases/layered_chest.toml -o results/layers",
-            [this](const Observer& observer) { return printout(simulate_study(study_, observer)); })));
+    with_output(with_case(add("simulate", "Simulate the fields only",
+                              "cases/layered_chest.toml -o results/layers", stage(simulate_study))));
+    with_stored_study(add("estimate", "Estimate the ranges again from stored fields, and report",
+                          "results/quickstart --set noise.noise_figure_db=10", stage(estimate_study)));
+    with_stored_study(add("report", "Write the report again from stored results", "results/quickstart",
+                          stage(report_study)));
+  }
+
+  void add_fit() {
+    CLI::App& command =
+        add("fit", "Fit nine distributions to a column of a table",
+            "results/quickstart/errors.csv --column error_mm --absolute", [this](const Observer& /*unused*/) {
+              const FitOutcome outcome = run_fit_stage(fit_);
+              return Printout{outcome.text, outcome.json};
+            });
+    command.add_option("TABLE", fit_.table, "A CSV file with a header")->type_name("")->required();
+    command.add_option("--column", fit_.column, "The column to fit")->required();
+    command.add_flag("--absolute", fit_.absolute, "Fit the values' magnitudes");
+    command.add_option("--family", fit_.families, "Fit only these families")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--resamples", fit_.resamples, "For the p-values; 0 gives none")
+        ->capture_default_str();
+    command.add_option("--seed", fit_.seed, "Of the resamples")->capture_default_str();
   }
 
   void add_tissue() {
@@ -138,6 +172,7 @@ class CommandLine {
   int threads_ = 0;
   bool json_ = false;
   StudyRequest study_;
+  FitRequest fit_;
   TissueRequest tissue_;
   std::string workload_ = "tissue";
   std::int64_t steps_ = 400;

@@ -17,6 +17,7 @@ struct Printout {
   std::string json;
 };
 
+[[nodiscard]] inline Printout printout(const ReportOutcome& outcome) { return {outcome.text, outcome.json}; }
 [[nodiscard]] Printout printout(const CheckOutcome& outcome);
 [[nodiscard]] Printout printout(const std::vector<RunOutcome>& runs);
 [[nodiscard]] Printout printout(const BenchmarkResult& result);

@@ -15,10 +15,13 @@ void define_field_keys(KeyTable& root, FieldSettings& fields);
 /// [ranging], [noise], [clean], [features] and [network].
 void define_ranging_keys(KeyTable& root, RangingSettings& ranging);
 
+void define_report_keys(KeyTable& root, ReportSettings& report);
+
 inline void define_case_keys(KeyTable& root, Case& settings) {
   define_body_keys(root, settings.fields);
   define_field_keys(root, settings.fields);
   define_ranging_keys(root, settings.ranging);
+  define_report_keys(root, settings.report);
 }
 
 }  // namespace endorange

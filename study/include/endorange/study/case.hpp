@@ -8,6 +8,7 @@
 
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/study/field_settings.hpp"
+#include "endorange/study/report_settings.hpp"
 #include "endorange/support/errors.hpp"
 
 namespace endorange {
@@ -16,6 +17,7 @@ namespace endorange {
 struct Case {
   FieldSettings fields;
   RangingSettings ranging;
+  ReportSettings report;
 };
 
 /// The first stage whose results a key affects.

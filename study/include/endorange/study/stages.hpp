@@ -9,6 +9,7 @@
 #include "endorange/ranging/estimates.hpp"
 #include "endorange/study/field_plan.hpp"
 #include "endorange/study/observer.hpp"
+#include "endorange/study/report_stage.hpp"
 
 namespace endorange {
 
@@ -37,5 +38,14 @@ struct RunOutcome {
 
 /// Simulates the depths that the folder has no run for.
 std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observer& observer);
+
+/// All stages, less what the folder already holds for this case.
+ReportOutcome run_study(const StudyRequest& request, const Observer& observer);
+
+/// Estimates anew from the stored fields, and brings the report up to date.
+ReportOutcome estimate_study(const StudyRequest& request, const Observer& observer);
+
+/// Writes the report anew, after estimating if the folder has no estimates for its case.
+ReportOutcome report_study(const StudyRequest& request, const Observer& observer);
 
 }  // namespace endorange
