@@ -1,0 +1,69 @@
+"""Runs the real program, named by ENDORANGE, in a scratch folder."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = os.environ["ENDORANGE"]
+SOURCE_DIR = Path(__file__).resolve().parents[2]
+
+# Fat has long waves, so these few cells resolve them and a depth takes a fraction of a second.
+TINY_CASE = """\
+[body]
+kind = "layers"
+layers = [{ tissue = "fat" }]
+
+[implant]
+antenna = "point_dipole"
+depth_mm = [10, 14, 18, 22]
+
+[receivers]
+height_mm = { from = 2, to = 16, step = 2 }
+
+[solver]
+cell_mm = 2
+margin_mm = 12
+
+[ranging]
+estimators = ["clean"]
+
+[noise]
+draws = 3
+"""
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name)
+        self.out = self.dir / "out"
+        (self.dir / "tiny.toml").write_text(TINY_CASE)
+
+    def call(self, *words, status=0, **options):
+        done = subprocess.run([PROGRAM, *words], cwd=self.dir, capture_output=True, text=True, **options)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def json(self, *words):
+        return json.loads(self.call(*words, "--json").stdout)
+
+    def snapshot(self):
+        """Every file and folder, with its content."""
+        return {path: path.is_file() and path.read_bytes() for path in self.dir.rglob("*")}
+
+    def assert_refused(self, words, *patterns):
+        """Exit status 2, a message that matches each pattern, and no change to any file."""
+        before = self.snapshot()
+        done = self.call(*words, status=2)
+        for pattern in patterns:
+            self.assertRegex(done.stderr, pattern)
+        self.assertEqual(done.stdout, "")
+        self.assertTrue(self.snapshot() == before, "files have changed")
+
+
+def sets(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
