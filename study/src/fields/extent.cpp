@@ -11,13 +11,33 @@
 namespace endorange {
 namespace {
 
-constexpr double default_margin_m = 30 * millimetre;
+constexpr double core_margin_m = 20 * millimetre;
+/// Fat guides waves sideways, and a real body sends some back. Flat layers never do.
+constexpr double shaped_body_margin_m = 60 * millimetre;
+constexpr double farthest_echo_m = 60 * millimetre;
 /// An echo from deeper than this loss, there and back, changes the signal by under 1 %.
 constexpr double negligible_echo_db = 36;
 constexpr double least_clearance_m = 6 * millimetre;
 
 double side_margin_m(const FieldSettings& settings) {
-  return settings.solver.margin_m.value_or(default_margin_m);
+  const bool is_flat = std::holds_alternative<LayerSettings>(settings.body);
+  return settings.solver.margin_m.value_or(is_flat ? core_margin_m : shaped_body_margin_m);
+}
+
+/// Sideways only: the antenna and the receivers, and a margin around them.
+Box footprint(const FieldSettings& settings, double margin_m) {
+  const Vec3 half_m = antenna_half_size_m(settings.antenna);
+  Box box;
+  for (int axis = 0; axis < 2; ++axis) {
+    double low_m = -half_m[axis], high_m = half_m[axis];
+    for (const auto& offset_m : settings.receivers.offsets_m) {
+      low_m = std::min(low_m, offset_m[axis]);
+      high_m = std::max(high_m, offset_m[axis]);
+    }
+    box.low_m[axis] = low_m - margin_m;
+    box.high_m[axis] = high_m + margin_m;
+  }
+  return box;
 }
 
 double antenna_bottom_m(const FieldSettings& settings) {
@@ -54,19 +74,8 @@ double highest_tissue_m(const Body& body, const Box& box) {
 }  // namespace
 
 Box body_region(const FieldSettings& settings) {
-  const Vec3 half_m = antenna_half_size_m(settings.antenna);
-  const double margin_m = side_margin_m(settings);
-  Box region;
-  for (int axis = 0; axis < 2; ++axis) {
-    double low_m = -half_m[axis], high_m = half_m[axis];
-    for (const auto& offset_m : settings.receivers.offsets_m) {
-      low_m = std::min(low_m, offset_m[axis]);
-      high_m = std::max(high_m, offset_m[axis]);
-    }
-    region.low_m[axis] = low_m - margin_m;
-    region.high_m[axis] = high_m + margin_m;
-  }
-  region.low_m[2] = antenna_bottom_m(settings) - std::max(2 * margin_m, least_clearance_m);
+  Box region = footprint(settings, side_margin_m(settings));
+  region.low_m[2] = antenna_bottom_m(settings) - std::max(farthest_echo_m, side_margin_m(settings));
   region.high_m[2] = least_clearance_m;
   return region;
 }
@@ -95,16 +104,16 @@ std::vector<Probe> place_receivers(const ReceiverSettings& receivers, const Body
 }
 
 Extent choose_extent(const FieldSettings& settings, const Body& body, const std::vector<Probe>& probes) {
-  Extent extent{body_region(settings)};
-  extent.highest_tissue_m = highest_tissue_m(body, extent.box);
+  Extent extent{body_region(settings), footprint(settings, std::min(core_margin_m, side_margin_m(settings)))};
+  extent.core.high_m[2] = highest_tissue_m(body, extent.box);
   double bottom_m = std::min(echo_limit_m(settings, body, extent.box.low_m[2]),
                              antenna_bottom_m(settings) - least_clearance_m);
-  double top_m = extent.highest_tissue_m + 2 * least_clearance_m;
+  double top_m = extent.core.high_m[2] + 2 * least_clearance_m;
   for (const Probe& probe : probes) {
     bottom_m = std::min(bottom_m, probe.floor_m - least_clearance_m);
     top_m = std::max(top_m, probe.position_m[2] + least_clearance_m);
   }
-  extent.box.low_m[2] = bottom_m;
+  extent.box.low_m[2] = extent.core.low_m[2] = bottom_m;
   extent.box.high_m[2] = top_m;
   return extent;
 }

@@ -19,7 +19,8 @@ namespace endorange {
 /// The part of space that is simulated.
 struct Extent {
   Box box;
-  double highest_tissue_m = 0;
+  Box core;  ///< Has the full resolution: the surroundings of antenna and receivers, up to the highest
+             ///< tissue.
 };
 
 [[nodiscard]] Extent choose_extent(const FieldSettings& settings, const Body& body,

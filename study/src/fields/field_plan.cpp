@@ -85,7 +85,7 @@ struct FieldPlan::Parts {
 
   /// The pulse's own tail, and an allowance for echoes between layers.
   [[nodiscard]] double expected_duration_s(double depth_m) const {
-    const double echoes_s = 1.5 * nanosecond * settings.solver.decay_db / SolverSettings{}.decay_db;
+    const double echoes_s = 1.0 * nanosecond * settings.solver.decay_db / SolverSettings{}.decay_db;
     return arrival_s(depth_m) + settings.pulse.delay_s() + echoes_s;
   }
 
@@ -100,7 +100,7 @@ struct FieldPlan::Parts {
     constexpr double bytes_per_footprint_cell = 1000;  // Its columns, and the planes being sampled.
     const auto cells = estimate_grid_shape(extent, resolution.cell_m, settings.pulse);
     const double tissue_planes =
-        (extent.highest_tissue_m - extent.box.low_m[2]) / resolution.cell_m[2] + study_pml_cells;
+        (extent.core.high_m[2] - extent.box.low_m[2]) / resolution.cell_m[2] + study_pml_cells;
     const ModelSize size{
         .cells = cells,
         .pml_cells = study_pml_cells,

@@ -10,18 +10,20 @@
 namespace endorange {
 namespace {
 
-constexpr double air_cell_growth = 1.15;
+constexpr double cell_growth = 1.15;
+constexpr int cells_in_growth = 8;  ///< About what growing gradually adds along an axis.
 constexpr int fine_cells_above_tissue = 3;
 
 int cells_to_cover(double length_m, double cell_m) {
   return static_cast<int>(std::ceil(length_m / cell_m - 1e-6));
 }
 
-/// A multiple of the cell in tissue, so that the error still falls as its square.
-double air_cell_m(double cell_z_m, const Pulse& pulse) {
+/// A multiple of the core's cell, so that the error still falls as its square. Waves that matter out there
+/// run in air or fat, or cross wet tissue along z, which keeps its fine cells.
+double outer_cell_m(double core_cell_m, const Pulse& pulse) {
   constexpr double most_times_larger = 3, least_cells_per_wavelength = 20;
   const double wave_limit_m = speed_of_light_m_per_s / pulse.band().high_hz / least_cells_per_wavelength;
-  return std::clamp(wave_limit_m, cell_z_m, most_times_larger * cell_z_m);
+  return std::clamp(wave_limit_m, core_cell_m, most_times_larger * core_cell_m);
 }
 
 /// The heights, rising to 0, at which the grid must have a plane.
@@ -34,13 +36,32 @@ std::vector<double> required_planes_m(const FieldSettings& settings) {
   return planes_m;
 }
 
-/// Uniform, with a node at `anchor_m`, and a multiple of `multiple` cells.
-GridAxis sideways_axis(double low_m, double high_m, double cell_m, double anchor_m, int multiple) {
-  const int below = cells_to_cover(anchor_m - low_m, cell_m) + study_pml_cells;
-  const int needed = below + cells_to_cover(high_m - anchor_m, cell_m) + study_pml_cells;
+/// The widths of the cells from the core's edge outwards: enough to cover `length_m`, then the PML.
+std::vector<double> outer_widths_m(double length_m, double core_cell_m, const Pulse& pulse) {
+  std::vector<double> widths_m;
+  double width_m = core_cell_m;
+  for (double covered_m = 1e-6 * core_cell_m; covered_m < length_m; covered_m += width_m) {
+    width_m = widths_m.emplace_back(std::min(width_m * cell_growth, outer_cell_m(core_cell_m, pulse)));
+  }
+  widths_m.insert(widths_m.end(), study_pml_cells, width_m);
+  return widths_m;
+}
+
+/// Has a node at `anchor_m`, and a multiple of `multiple` cells.
+GridAxis sideways_axis(const Extent& extent, int axis, double cell_m, double anchor_m, int multiple,
+                       const Pulse& pulse) {
+  const int below = cells_to_cover(anchor_m - extent.core.low_m[axis], cell_m);
+  const int above = cells_to_cover(extent.core.high_m[axis] - anchor_m, cell_m);
+  const auto outer_m = outer_widths_m(extent.box.high_m[axis] - extent.core.high_m[axis], cell_m, pulse);
+  const int needed = below + above + 2 * static_cast<int>(outer_m.size());
   const int spare = (multiple - needed % multiple) % multiple;
   const int first = -below - spare / 2;
-  return GridAxis::uniform(anchor_m + first * cell_m, cell_m, needed + spare);
+  GridAxis result = GridAxis::uniform(anchor_m + first * cell_m, cell_m, below + above + spare);
+  for (const double width_m : outer_m) {
+    result.nodes_m.insert(result.nodes_m.begin(), result.nodes_m.front() - width_m);
+    result.nodes_m.push_back(result.nodes_m.back() + width_m);
+  }
+  return result;
 }
 
 GridAxis upright_axis(const FieldSettings& settings, const Extent& extent, double cell_m) {
@@ -54,14 +75,11 @@ GridAxis upright_axis(const FieldSettings& settings, const Extent& extent, doubl
       nodes_m.push_back(std::lerp(planes_m[plane - 1], planes_m[plane], 1.0 * node / cells));
     }
   }
-  double width_m = cell_m;
-  while (nodes_m.back() < extent.box.high_m[2]) {
-    if (nodes_m.back() > extent.highest_tissue_m + fine_cells_above_tissue * cell_m) {
-      width_m = std::min(width_m * air_cell_growth, air_cell_m(cell_m, settings.pulse));
-    }
+  const int above = cells_to_cover(extent.core.high_m[2], cell_m) + fine_cells_above_tissue;
+  for (int node = 1; node <= above; ++node) nodes_m.push_back(node * cell_m);
+  for (const double width_m : outer_widths_m(extent.box.high_m[2] - nodes_m.back(), cell_m, settings.pulse)) {
     nodes_m.push_back(nodes_m.back() + width_m);
   }
-  for (int cell = 0; cell < study_pml_cells; ++cell) nodes_m.push_back(nodes_m.back() + width_m);
   return {nodes_m};
 }
 
@@ -82,20 +100,22 @@ void check_depth_spacing(const FieldSettings& settings, const Vec3& cell_m, std:
 }
 
 std::array<double, 3> estimate_grid_shape(const Extent& extent, const Vec3& cell_m, const Pulse& pulse) {
-  const Box& box = extent.box;
-  const double upright = (extent.highest_tissue_m - box.low_m[2]) / cell_m[2] +
-                         (box.high_m[2] - extent.highest_tissue_m) / air_cell_m(cell_m[2], pulse);
-  return {(box.high_m[0] - box.low_m[0]) / cell_m[0] + 2 * study_pml_cells,
-          (box.high_m[1] - box.low_m[1]) / cell_m[1] + 2 * study_pml_cells, upright + 2 * study_pml_cells};
+  std::array<double, 3> shape{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double core_m = extent.core.high_m[axis] - extent.core.low_m[axis];
+    const double outer_m = extent.box.high_m[axis] - extent.box.low_m[axis] - core_m;
+    shape[axis] = core_m / cell_m[axis] + outer_m / outer_cell_m(cell_m[axis], pulse) + 2 * study_pml_cells +
+                  cells_in_growth;
+  }
+  return shape;
 }
 
 Grid lay_out_grid(const FieldSettings& settings, const Extent& extent, const Vec3& cell_m) {
-  // Rows are padded to whole vectors anyway, so the padding may as well be body.
+  // Rows are padded to whole vectors anyway, so the padding may as well be core.
   constexpr int row_multiple = 8;
-  const Box& box = extent.box;
   const double x_anchor_m = gap_edges(settings.antenna, cell_m[0]) % 2 == 0 ? 0 : cell_m[0] / 2;
-  return {{sideways_axis(box.low_m[0], box.high_m[0], cell_m[0], x_anchor_m, row_multiple),
-           sideways_axis(box.low_m[1], box.high_m[1], cell_m[1], 0, 1),
+  return {{sideways_axis(extent, 0, cell_m[0], x_anchor_m, row_multiple, settings.pulse),
+           sideways_axis(extent, 1, cell_m[1], 0, 1, settings.pulse),
            upright_axis(settings, extent, cell_m[2])}};
 }
 

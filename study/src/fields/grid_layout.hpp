@@ -19,8 +19,8 @@ void check_depth_spacing(const FieldSettings& settings, const Vec3& cell_m, std:
 [[nodiscard]] std::array<double, 3> estimate_grid_shape(const Extent& extent, const Vec3& cell_m,
                                                         const Pulse& pulse);
 
-/// Cells of at most `cell_m` wherever there is tissue, growing taller in the air above it; planes at the
-/// skin and at the discs; the PML outside the box.
+/// Cells of at most `cell_m` in the core, growing beyond it; planes at the skin and at the discs; the PML
+/// outside the box.
 [[nodiscard]] Grid lay_out_grid(const FieldSettings& settings, const Extent& extent, const Vec3& cell_m);
 
 }  // namespace endorange
