@@ -73,7 +73,8 @@ BOOST_AUTO_TEST_CASE(dual_step_equals_the_primal_step_with_a_numerical_jacobian)
     normal.diagonal().array() += damping;
     const Eigen::VectorXd primal = normal.llt().solve(jacobian.transpose() * errors);
 
-    Network next = LevenbergMarquardt(network, inputs, targets, fitted).stepped(damping).value_or(network);
+    Network next =
+        LevenbergMarquardt(network, inputs, targets, fitted).step(damping).value_or(Step{network}).network;
     const std::vector<double*> moved = weights_of(next);
     for (Eigen::Index i = 0; i < primal.size(); ++i) {
       // Central differences are good to nudge², and the system's condition number is below 100.

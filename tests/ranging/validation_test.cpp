@@ -80,13 +80,34 @@ BOOST_AUTO_TEST_CASE(clean_error_is_the_jitter_over_the_speed_in_tissue) {
   study.settings.estimators = {EstimatorKind::clean};
   study.settings.protocols = {Protocol::held_out_depths};
   study.settings.clean.curve = CalibrationCurve::straight_line;
-  study.settings.network.max_training_rows = 800;
+  study.settings.clean.calibrate_heights = false;
   study.settings.noise = {.sent_energy_j = 1e-3, .draws = {}};
   // 1000 errors give their RMS to 2.2 %; four times that is allowed.
   BOOST_TEST(rmse_mm(study.estimates()).begin()->second == 10e-12 * speed_of_light_m_per_s / 7 / millimetre,
              boost::test_tools::tolerance(0.09));
   study.settings.noise.enabled = false;
   BOOST_TEST(rmse_mm(study.estimates()).begin()->second < 1e-3);  // The parabola's 0.01 ps.
+}
+
+BOOST_AUTO_TEST_CASE(clean_calibrates_away_a_delay_that_each_height_has_of_its_own) {
+  SmallStudy study(7, 9);
+  for (Traces& traces : study.traces) {
+    for (std::size_t receiver = 0; receiver < traces.receivers.size(); ++receiver) {
+      // 0, 1 or 2 samples of 20 ps later.
+      for (VectorTrace* field :
+           {&traces.receivers[receiver].e_v_per_m, &traces.receivers[receiver].h_a_per_m}) {
+        std::rotate(field->rbegin(), field->rbegin() + static_cast<int>(receiver % 3), field->rend());
+      }
+    }
+  }
+  study.settings.estimators = {EstimatorKind::clean};
+  study.settings.protocols = {Protocol::held_out_depths};
+  study.settings.clean.curve = CalibrationCurve::straight_line;
+  study.settings.noise.enabled = false;
+  BOOST_TEST(rmse_mm(study.estimates()).begin()->second < 1e-3);  // The parabola's 0.01 ps.
+  study.settings.clean.calibrate_heights = false;
+  const double uncorrected_mm = std::sqrt(2.0 / 3) * 20e-12 * speed_of_light_m_per_s / 7 / millimetre;
+  BOOST_TEST(std::abs(rmse_mm(study.estimates()).begin()->second - uncorrected_mm) < 1e-3);
 }
 
 BOOST_AUTO_TEST_CASE(default_draws_give_200_different_errors_at_each_tested_depth) {
@@ -155,9 +176,10 @@ BOOST_AUTO_TEST_CASE(training_has_no_row_of_the_held_out_depth_and_no_test_noise
   const Measurements measurements(study.runs(), Pulse{}, study.settings);
   const std::vector<Fold> folds = make_folds(Protocol::held_out_depths, measurements, study.settings);
   BOOST_REQUIRE_EQUAL(folds.size(), 4U);
+  const auto network = make_estimator(EstimatorKind::mlp, study.settings, measurements.receiver_model());
   for (const Fold& fold : folds) {
     std::set<double> depths_m, first_samples;
-    for (const TrainingSweep& sweep : training_sweeps(measurements, fold, 0, study.settings)) {
+    for (const TrainingSweep& sweep : training_sweeps(measurements, fold, 0, *network)) {
       depths_m.insert(sweep.depth_m);
       for (const TrainingRow& row : sweep.rows) first_samples.insert(row.reception.poynting_w_per_m2.front());
     }

@@ -1,9 +1,7 @@
 #include "clean/clean_estimator.hpp"
 
 #include <algorithm>
-#include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
-#include <map>
 
 namespace endorange {
 namespace {
@@ -22,26 +20,32 @@ double CleanEstimator::tissue_path_m(const Reception& reception) const {
   return speed_of_light_m_per_s * clean_.arrival_s(reception.poynting_w_per_m2) - reception.air_path_m;
 }
 
+std::size_t CleanEstimator::wanted_rows(std::size_t distinct_rows) const {
+  // With 50 rows at a height its calibration adds under 2 % to the error.
+  constexpr std::size_t draws = 5, fewest = 800;
+  return std::max(draws * distinct_rows, fewest);
+}
+
 TrainingEffort CleanEstimator::train(std::span<const TrainingSweep> sweeps, RandomEngine& /*random*/) {
-  TrainingEffort effort;
-  std::map<double, std::vector<double>> paths_by_depth;
+  std::vector<PathSample> samples;
   for (const TrainingSweep& sweep : sweeps) {
     for (const TrainingRow& row : sweep.rows) {
-      paths_by_depth[sweep.depth_m].push_back(tissue_path_m(row.reception));
-      ++effort.rows;
+      samples.push_back({.depth_m = sweep.depth_m,
+                         .height_m = row.reception.height_m,
+                         .path_m = tissue_path_m(row.reception)});
     }
   }
+  if (settings_.calibrate_heights) heights_ = HeightCalibration(samples);
   points_.clear();
-  for (auto& [known_depth_m, paths_m] : paths_by_depth) {
-    // The median, since a weak receiver now and then locks on to noise.
-    points_.push_back(permittivity_point(known_depth_m, boost::math::statistics::median(paths_m)));
+  for (const auto& [known_depth_m, path_m] : heights_.paths_by_depth(samples)) {
+    points_.push_back(permittivity_point(known_depth_m, path_m));
   }
   curve_ = fit_depth_curve(points_, settings_);
-  return effort;
+  return {.rows = static_cast<int>(samples.size())};
 }
 
 double CleanEstimator::depth_m(std::span<const Reception> sweep) const {
-  return curve_.depth_m(tissue_path_m(sweep.back()));
+  return curve_.depth_m(heights_.typical_path_m(tissue_path_m(sweep.back()), sweep.back().height_m));
 }
 
 PermittivityProfile CleanEstimator::permittivity() const {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace endorange {
@@ -13,7 +14,13 @@ constexpr double first_damping = 1;
 constexpr double least_damping = 1e-9;
 constexpr double most_damping = 1e4;
 constexpr double damping_fall = 3;
-constexpr double damping_rise = 9;
+constexpr double damping_rise = 4;
+
+/// Nielsen's rule: the nearer a step came to its expected gain, the further μ falls. Few steps then fail.
+double next_damping(double damping, double gain_ratio) {
+  const double factor = 1 - std::pow(2 * std::clamp(gain_ratio, 0.0, 1.0) - 1, 3);
+  return std::max(damping * std::max(factor, 1 / damping_fall), least_damping);
+}
 
 /// The lower half of the inner products between columns.
 Eigen::MatrixXd column_products(const Eigen::MatrixXd& columns) {
@@ -40,7 +47,7 @@ double LevenbergMarquardt::mean_squared_error(const SampleList& samples) const {
          static_cast<double>(samples.size());
 }
 
-std::optional<Network> LevenbergMarquardt::stepped(double damping) const {
+std::optional<Step> LevenbergMarquardt::step(double damping) const {
   const Eigen::MatrixXd hidden = activations_.hidden(Eigen::all, fitted_);
   const Eigen::MatrixXd context = activations_.context(Eigen::all, fitted_);
   // How the output changes with each unit's sum.
@@ -71,7 +78,7 @@ std::optional<Network> LevenbergMarquardt::stepped(double damping) const {
   next.context.noalias() += weighted_slopes * context.transpose();
   next.output.noalias() += hidden * dual;
   next.direct.noalias() += fitted_inputs_.topRows(next.direct.size()) * dual;
-  return next;
+  return Step{.network = std::move(next), .expected_squared_error = (damping * dual).squaredNorm()};
 }
 
 bool LevenbergMarquardt::iterate() {
@@ -80,12 +87,13 @@ bool LevenbergMarquardt::iterate() {
   };
   const double present_error = squared_error(activations_);
   while (damping_ <= most_damping) {
-    if (std::optional<Network> next = stepped(damping_ * static_cast<double>(fitted_.size()))) {
-      Activations tried = activate(*next, inputs_);
-      if (squared_error(tried) < present_error) {
-        network_ = std::move(*next);
+    if (std::optional<Step> next = step(damping_ * static_cast<double>(fitted_.size()))) {
+      Activations tried = activate(next->network, inputs_);
+      const double gain = present_error - squared_error(tried);
+      if (gain > 0) {
+        network_ = std::move(next->network);
         activations_ = std::move(tried);
-        damping_ = std::max(damping_ / damping_fall, least_damping);
+        damping_ = next_damping(damping_, gain / (present_error - next->expected_squared_error));
         return true;
       }
     }

@@ -10,6 +10,11 @@ namespace endorange {
 
 using SampleList = std::vector<Eigen::Index>;
 
+struct Step {
+  Network network;
+  double expected_squared_error = 0;  ///< Summed over the samples, if the network were linear in its weights.
+};
+
 /// Least squares on a network's output, one iteration at a time. There are far more weights than samples,
 /// so the step is solved in its dual form, Jᵀ (J Jᵀ + μ I)⁻¹ e, and J itself is never formed.
 /// An Elman network's context counts as input.
@@ -22,8 +27,8 @@ class LevenbergMarquardt {
 
   [[nodiscard]] double mean_squared_error(const SampleList& samples) const;
 
-  /// The network after one step with this μ, unless rounding has made the system indefinite.
-  [[nodiscard]] std::optional<Network> stepped(double damping) const;
+  /// None if rounding has made the system indefinite at this μ.
+  [[nodiscard]] std::optional<Step> step(double damping) const;
 
   /// Raises μ until a step lowers the error, and takes it. False if there is no such step.
   bool iterate();

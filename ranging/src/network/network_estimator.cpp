@@ -66,6 +66,10 @@ class NetworkEstimator final : public Estimator {
                .cascade = kind == EstimatorKind::cmlp,
                .recurrent = kind == EstimatorKind::elman} {}
 
+  [[nodiscard]] std::size_t wanted_rows(std::size_t /*distinct_rows*/) const override {
+    return static_cast<std::size_t>(settings_.max_training_rows);
+  }
+
   /// Finds when to stop with the validating rows left out, and then trains that long on all rows.
   TrainingEffort train(std::span<const TrainingSweep> sweeps, RandomEngine& random) override {
     TrainingSamples samples = gather(sweeps, random);
@@ -108,7 +112,7 @@ class NetworkEstimator final : public Estimator {
   [[nodiscard]] TrainingSamples gather(std::span<const TrainingSweep> sweeps, RandomEngine& random) const {
     std::size_t rows = 0;
     for (const TrainingSweep& sweep : sweeps) rows += sweep.rows.size();
-    const auto chosen_count = std::min(rows, static_cast<std::size_t>(settings_.max_training_rows));
+    const auto chosen_count = std::min(rows, wanted_rows(rows));
     const std::vector<bool> chosen = random_choice(rows, chosen_count, random);
     const auto columns = static_cast<Eigen::Index>(shape_.recurrent ? rows : chosen_count);
 

@@ -15,14 +15,12 @@ std::vector<ReceiverList> deal_into_sweeps(const ReceiverList& receivers) {
   return sweeps;
 }
 
-/// As many as fill the networks' training set.
-int training_draws(const Fold& fold, const ReceiverList& receivers, const RangingSettings& settings) {
-  if (!settings.noise.enabled) return 1;
-  int rows = 0;
+int training_draws(const Estimator& estimator, const Fold& fold, const ReceiverList& receivers) {
+  std::size_t rows = 0;
   for (const std::vector<Role>& roles : fold.roles) {
     for (const std::size_t receiver : receivers) rows += roles[receiver] == Role::test ? 0 : 1;
   }
-  return (settings.network.max_training_rows + rows - 1) / std::max(rows, 1);
+  return static_cast<int>((estimator.wanted_rows(rows) + rows - 1) / std::max<std::size_t>(rows, 1));
 }
 
 /// The estimate at the last of these receivers. All its noise is its own, that of the receptions which
@@ -68,9 +66,9 @@ std::vector<RangeError> test_errors(const Estimator& estimator, const Trial& tri
 }  // namespace
 
 std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
-                                           std::size_t offset, const RangingSettings& settings) {
+                                           std::size_t offset, const Estimator& estimator) {
   const ReceiverList& at_offset = measurements.offsets()[offset];
-  const int draws = training_draws(fold, at_offset, settings);
+  const int draws = measurements.receiver_model().noisy() ? training_draws(estimator, fold, at_offset) : 1;
   std::vector<TrainingSweep> sweeps;
   for (const ReceiverList& receivers : deal_into_sweeps(at_offset)) {
     for (std::size_t run = 0; run < measurements.runs().size(); ++run) {
@@ -96,7 +94,7 @@ TrialResult run_trial(const Trial& trial, const Measurements& measurements, cons
   RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::estimator),
                                                       static_cast<std::uint64_t>(fold.protocol),
                                                       static_cast<std::uint64_t>(fold.number), trial.offset});
-  const std::vector<TrainingSweep> sweeps = training_sweeps(measurements, fold, trial.offset, settings);
+  const std::vector<TrainingSweep> sweeps = training_sweeps(measurements, fold, trial.offset, *estimator);
 
   const auto start = std::chrono::steady_clock::now();
   const TrainingEffort effort = estimator->train(sweeps, random);

@@ -22,7 +22,7 @@ struct TrialResult {
 
 /// The only way from the measurements to an estimator's training: rows that the fold tests never get in.
 [[nodiscard]] std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
-                                                         std::size_t offset, const RangingSettings& settings);
+                                                         std::size_t offset, const Estimator& estimator);
 
 [[nodiscard]] TrialResult run_trial(const Trial& trial, const Measurements& measurements,
                                     const RangingSettings& settings);

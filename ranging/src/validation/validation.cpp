@@ -43,7 +43,7 @@ PermittivityProfile permittivity_of_all_depths(const Measurements& measurements,
                           std::vector<Role>(measurements.runs().front().heights_m.size(), Role::fit));
   CleanEstimator estimator(settings.clean, measurements.receiver_model());
   RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::estimator)});
-  estimator.train(training_sweeps(measurements, everything, 0, settings), random);
+  estimator.train(training_sweeps(measurements, everything, 0, estimator), random);
   return estimator.permittivity();
 }
 

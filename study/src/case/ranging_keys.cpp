@@ -49,6 +49,8 @@ void define_clean_keys(KeyTable table, CleanSettings& clean) {
             "or first: the path whose delay is the arrival time");
   table.key("stop_fraction", clean.stop_fraction, format::Number{.low = 0.001, .high = 1},
             "CLEAN ends at a peak this far below its first");
+  table.key("calibrate_heights", clean.calibrate_heights, format::Flag{},
+            "fit each height's own excess delay; otherwise a height only adds its time in air");
   table.key("curve", clean.curve,
             format::Choice<CalibrationCurve>{{"sum_of_sines", CalibrationCurve::sum_of_sines},
                                              {"straight_line", CalibrationCurve::straight_line}},

@@ -41,6 +41,9 @@ class Estimator {
   Estimator& operator=(const Estimator&) = delete;
   virtual ~Estimator() = default;
 
+  /// How many training rows it can use, if noise draws multiply `distinct_rows` depths and receivers.
+  [[nodiscard]] virtual std::size_t wanted_rows(std::size_t distinct_rows) const = 0;
+
   /// The sweeps must cover two depths or more, and some rows must not validate.
   virtual TrainingEffort train(std::span<const TrainingSweep> sweeps, RandomEngine& random) = 0;
 

@@ -41,7 +41,8 @@ enum class CalibrationCurve { sum_of_sines, straight_line };
 struct CleanSettings {
   CleanTemplate shape = CleanTemplate::envelope_squared;
   CleanPath path = CleanPath::strongest;
-  double stop_fraction = 0.1;  ///< Of the first peak found.
+  double stop_fraction = 0.1;     ///< Of the first peak found.
+  bool calibrate_heights = true;  ///< Otherwise a height only adds its time in air.
   CalibrationCurve curve = CalibrationCurve::sum_of_sines;
   int max_sine_terms = 4;  ///< Cross-validation chooses among 1 to this many.
 };

@@ -39,6 +39,7 @@ class ReceiverModel {
 
   [[nodiscard]] const ReceiverWindow& window() const { return window_; }
   [[nodiscard]] const Pulse& sent_pulse() const { return pulse_; }
+  [[nodiscard]] bool noisy() const { return noise_.enabled; }
 
   /// The sent pulse as it would leave this receiver's filter.
   [[nodiscard]] Pulse filtered_pulse() const;
