@@ -11,7 +11,8 @@ namespace endorange {
 namespace {
 
 std::string progress_line(const Progress& progress) {
-  std::string line = fmt::format("{:3.0f} %  {}", std::floor(100 * progress.fraction), progress.activity);
+  std::string line = progress.activity;
+  if (progress.fraction) line = fmt::format("{:3.0f} %  {}", std::floor(100 * *progress.fraction), line);
   if (progress.cell_updates_per_s)
     line += fmt::format(", {:.0f} Mcells/s", *progress.cell_updates_per_s / 1e6);
   if (progress.seconds_left) line += fmt::format(", {} left", duration_text(*progress.seconds_left));

@@ -7,8 +7,8 @@
 namespace endorange {
 
 struct Progress {
-  std::string activity;  ///< Such as "depth 44 mm (3 of 11)".
-  double fraction = 0;   ///< Of the whole stage.
+  std::string activity;              ///< Such as "depth 44 mm (3 of 11)".
+  std::optional<double> fraction{};  ///< Of the whole stage.
   std::optional<double> seconds_left{};
   std::optional<double> cell_updates_per_s{};
 };
