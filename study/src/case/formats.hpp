@@ -4,6 +4,7 @@
 // back to the same bits, and `describe`, which completes the sentence "give ...".
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
