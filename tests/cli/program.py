@@ -32,6 +32,9 @@ estimators = ["clean"]
 
 [noise]
 draws = 3
+
+[report]
+resamples = 19
 """
 
 
