@@ -103,11 +103,15 @@ std::vector<double> independent_errors_mm(std::span<const RangeError* const> err
   for (auto& [place, draws] : draws_by_place) unused.push_back(std::move(draws));
 
   RandomEngine engine = random_stream(seed, {});
+  const auto any_of = [&](std::size_t count) {
+    return boost::random::uniform_int_distribution<std::size_t>(0, count - 1)(engine);
+  };
   std::vector<double> chosen;
   while (chosen.size() < most && !unused.empty()) {
-    auto& draws = unused[boost::random::uniform_int_distribution<std::size_t>(0, unused.size() - 1)(engine)];
+    std::vector<double>& draws = unused[any_of(unused.size())];
     // Going on without this receiver would spread the errors more evenly than chance does.
     if (draws.empty()) break;
+    std::swap(draws[any_of(draws.size())], draws.back());
     chosen.push_back(draws.back());
     draws.pop_back();
   }
