@@ -53,7 +53,7 @@ std::string distribution_sentence(const ErrorStatistics& best) {
       fmt::format("The {} distribution describes its absolute error best", info(family).title);
   const Fit* test = best.test_of(family);
   if (!best.tested || test == nullptr || !test->p_value) return opening + "; that fit is not tested.";
-  return fmt::format("{}, {} test on {} independent errors {} it at the {:g} % level (p = {:.3f}).", opening,
+  return fmt::format("{}, {} test on {} independent errors {} it at the {:g} % level (p = {:.3g}).", opening,
                      *test->p_value > significance_level ? "and a" : "but a", best.tested->n,
                      *test->p_value > significance_level ? "does not reject" : "rejects",
                      100 * significance_level, *test->p_value);
@@ -90,7 +90,9 @@ std::vector<const ErrorStatistics*> statistics_under(const StudyReport& report, 
 
 std::string three_digits(double value) {
   constexpr int most_decimals = 6;
-  const int magnitude = std::isnormal(value) ? static_cast<int>(std::floor(std::log10(std::abs(value)))) : 0;
+  constexpr double rounding_up = 1.0005;  // 9.996 is shown as 10.0.
+  const int magnitude =
+      std::isnormal(value) ? static_cast<int>(std::floor(std::log10(std::abs(value) * rounding_up))) : 0;
   return fmt::format("{:.{}f}", value, std::clamp(2 - magnitude, 0, most_decimals));
 }
 
@@ -98,10 +100,10 @@ std::vector<std::string> answer_sentences(const StudyReport& report) {
   const ErrorStatistics* best = best_estimator(report.statistics);
   if (best == nullptr) return {"The fields were simulated, but no range was estimated."};
   const bool alone = statistics_under(report, best->protocol).size() == 1;
-  return {fmt::format("{} {}: 90 % of its errors are within {} mm, and its RMSE is {} mm.",
+  return {fmt::format("{} {}: its RMSE is {} mm, and 90 % of its errors are within {} mm.",
                       estimator_title(best->estimator),
                       alone ? "is the one estimator tried" : "is the best estimator",
-                      three_digits(best->score_mm.p90), three_digits(best->score_mm.rmse)),
+                      three_digits(best->score_mm.rmse), three_digits(best->score_mm.p90)),
           constant_guess_sentence(*best, report.constant_guess_m),
           fmt::format("The protocol is {}, {} receiver noise, on this one body.",
                       protocol_title(best->protocol), report.noise ? "with" : "without"),

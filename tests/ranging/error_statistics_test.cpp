@@ -1,5 +1,6 @@
 #include "endorange/ranging/error_statistics.hpp"
 
+#include <boost/math/distributions/normal.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <boost/test/unit_test.hpp>
 #include <cmath>
@@ -65,22 +66,25 @@ BOOST_AUTO_TEST_CASE(no_error_is_tested_twice) {
   BOOST_TEST(independent_errors_mm(group, 10, 1).size() == 10U);
 }
 
-// Half of the variance belongs to the receiver, with a lag-1 correlation of 0.9, and stays from draw to draw.
-BOOST_AUTO_TEST_CASE(correlated_receivers_do_not_make_the_test_reject_a_true_family) {
+// 95 % of the variance belongs to the place, drifts smoothly from receiver to receiver, and stays from draw
+// to draw. The places take evenly spread normal quantiles, so that the body's errors as a whole are
+// lognormal.
+BOOST_AUTO_TEST_CASE(correlated_receivers_leave_the_test_its_stated_size) {
   RandomEngine engine = random_stream(1, {});
-  boost::random::normal_distribution<> gaussian;
+  boost::random::normal_distribution<> noise(0, std::sqrt(0.05));
+  constexpr int places = 9 * 80;
   constexpr int studies = 400;
+  std::vector<double> own(places);
+  for (int place = 0; place < places; ++place) {
+    own[place] = quantile(boost::math::normal(0, std::sqrt(0.95)), (place + 0.5) / places);
+  }
   int rejected = 0;
   for (std::uint64_t study = 0; study < studies; ++study) {
     Estimates estimates;
     estimates.diagnostics.noise = true;
-    for (int depth_mm = 42; depth_mm <= 58; depth_mm += 2) {
-      double own = gaussian(engine);
-      for (int receiver = 0; receiver < 80; ++receiver) {
-        own = 0.9 * own + std::sqrt(1 - 0.9 * 0.9) * gaussian(engine);
-        for (int draw = 0; draw < 3; ++draw) {
-          add_error(estimates, depth_mm, receiver, draw, std::exp((own + gaussian(engine)) / 2));
-        }
+    for (int place = 0; place < places; ++place) {
+      for (int draw = 0; draw < 3; ++draw) {
+        add_error(estimates, 42 + place / 80, place % 80, draw, std::exp(own[place] + noise(engine)));
       }
     }
     const FitSettings settings{.resamples = 19, .seed = study, .families = {Family::lognormal}};
@@ -90,7 +94,7 @@ BOOST_AUTO_TEST_CASE(correlated_receivers_do_not_make_the_test_reject_a_true_fam
     rejected += test->p_value.value_or(0) <= 0.05 ? 1 : 0;
   }
   BOOST_TEST_MESSAGE("true family rejected: " << rejected << " of " << studies);
-  BOOST_TEST(rejected <= 0.08 * studies);
+  BOOST_CHECK_SMALL(static_cast<double>(rejected) / studies - 0.05, 0.03);  // 2.75 standard errors.
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -67,6 +67,19 @@ std::string position_rows(const std::vector<Vec3>& positions_m) {
   return rows;
 }
 
+std::vector<Vec3> metal_positions_m(const BodySlice& slice) {
+  std::vector<Vec3> positions_m;
+  auto pixel = slice.pixels.begin();
+  for (int row = 0; row < slice.rows; ++row) {
+    for (int column = 0; column < slice.columns; ++column, ++pixel) {
+      if (slice.names.at(*pixel) != "metal") continue;
+      positions_m.push_back(
+          {slice.left_m + (column + 0.5) * slice.pixel_m, 0, slice.bottom_m + (row + 0.5) * slice.pixel_m});
+    }
+  }
+  return positions_m;
+}
+
 /// Wide enough for the slice and every receiver.
 std::string slice_axes(const SetUpView& set_up) {
   constexpr double margin_m = 3 * millimetre;
@@ -92,18 +105,24 @@ set yrange [{:g}:{:g}])",
 
 Figure body_figure(const SetUpView& set_up) {
   const BodySlice& slice = set_up.slice;
-  Figure figure("body", 640, 520);
+  Figure figure("body", 640, 640);
   const double pixel_mm = slice.pixel_m / millimetre;
   std::vector<std::string> curves{
       fmt::format("{} matrix using ({:g}+($1+0.5)*{:g}):({:g}+($2+0.5)*{:g}):3 with image notitle",
                   figure.data("materials", slice_rows(slice)), slice.left_m / millimetre, pixel_mm,
                   slice.bottom_m / millimetre, pixel_mm),
       fmt::format(
-          "{} skip 1 using 1:3 with points pointtype 7 pointsize 0.25 linecolor '#0072B2' title 'receivers'",
+          "{} skip 1 using 1:3 with points pointtype 7 pointsize 0.2 linecolor '#0072B2' title 'receivers'",
           figure.data("receivers", position_rows(set_up.receiver_positions_m))),
-      fmt::format("{} skip 1 using 1:3 with points pointtype 1 pointsize 0.5 linecolor 'black' title "
-                  "'implant positions'",
-                  figure.data("implants", position_rows(set_up.implant_positions_m)))};
+      figure.data("implants", position_rows(set_up.implant_positions_m)) +
+          " skip 1 using 1:3 with points pointtype 7 pointsize 0.5 linecolor 'white'",
+      "'' skip 1 using 1:3 with points pointtype 6 pointsize 0.5 linecolor 'black' title 'implant "
+      "positions'"};
+  // A sheet of metal is one pixel thick, and would vanish when the image is scaled down.
+  if (const std::vector<Vec3> metal_m = metal_positions_m(slice); !metal_m.empty()) {
+    curves.push_back(figure.data("metal", position_rows(metal_m)) +
+                     " skip 1 using 1:3 with points pointtype 5 pointsize 0.08 linecolor 'black'");
+  }
   std::vector<std::string> palette;
   for (const auto& [material, colour] : slice_colours(slice)) {
     palette.push_back(fmt::format("{0} '{2}', {1} '{2}'", material - 0.5, material + 0.5, colour));
@@ -114,7 +133,7 @@ Figure body_figure(const SetUpView& set_up) {
   figure.add_commands(fmt::format("set palette defined ({})\nset cbrange [{}:{}]\nunset colorbox",
                                   fmt::join(palette, ", "), first - 0.5, last + 0.5));
   figure.add_commands("set style fill solid border linecolor '#444444'");
-  figure.add_commands("set key noautotitle outside right top spacing 1.15\nset border 15");
+  figure.add_commands("set key noautotitle outside right top spacing 1.15 width 1\nset border 15");
   figure.add_commands(slice_axes(set_up));
   figure.plot(curves);
   return figure;

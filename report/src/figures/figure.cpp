@@ -80,6 +80,10 @@ set datafile separator ','
 set key autotitle columnheader Left reverse samplen 2.5
 set border 3 linecolor '#444444'
 set tics nomirror out scale 0.6
+set xtics offset 0,0.4
+set ytics offset 0.6,0
+set xlabel offset 0,0.9
+set ylabel offset 1,0
 )",
                           name_, width_px, height_px)) {}
 
@@ -111,10 +115,9 @@ std::string gnuplot_text(std::string_view text) {
 
 std::string curve_style(std::size_t position) {
   // Okabe and Ito's colours, which all kinds of colour vision tell apart.
-  constexpr std::array styles{
-      "linecolor '#0072B2' dashtype solid pointtype 7", "linecolor '#D55E00' dashtype (7,3) pointtype 5",
-      "linecolor '#009E73' dashtype (2,2) pointtype 9", "linecolor '#CC79A7' dashtype (8,2,2,2) pointtype 13",
-      "linecolor '#E69F00' dashtype (12,4) pointtype 11"};
+  constexpr std::array styles{"linecolor '#0072B2' dashtype solid", "linecolor '#D55E00' dashtype (7,3)",
+                              "linecolor '#009E73' dashtype (2,2)", "linecolor '#CC79A7' dashtype (8,2,2,2)",
+                              "linecolor '#E69F00' dashtype (12,4)"};
   return styles.at(position % styles.size());
 }
 

@@ -37,7 +37,7 @@ class Figure {
 /// `text` as a gnuplot string in which nothing is run or replaced.
 [[nodiscard]] std::string gnuplot_text(std::string_view text);
 
-/// Colour, dashes and marker of the nth curve: it can be told from the others in grey too.
+/// Colour and dashes of the nth curve: it can be told from the others in grey too.
 [[nodiscard]] std::string curve_style(std::size_t position);
 
 [[nodiscard]] Figure body_figure(const SetUpView& set_up);

@@ -92,7 +92,7 @@ bool check_row(const TableLine& record, const TableHeader& header, RowFaults& fa
     faults.add(record.line, fmt::format("a quote in {} is not closed", shown_cell(record.text)), "close it");
   } else if (record.starts_with_comment_mark()) {
     faults.add(record.line, fmt::format("{} could be a row or a comment", shown_cell(record.text)),
-               "put a space after the first sign of a comment, or quotes round the first cell of a row");
+               "if a row, correct its first cell or put it in quotes; if a comment, start it with \"# \"");
   } else if (!has_header_width(record, header)) {
     const bool too_wide = record.width() > header.names.size();
     faults.add(record.line,
