@@ -38,3 +38,7 @@ foreach(name bad_input commands rerun shared_data)
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT ENDORANGE=$<TARGET_FILE:endorange>
                                               SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME layered_oracle COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/layered_oracle.py
+                                     $<TARGET_FILE:endorange>)
+set_tests_properties(layered_oracle PROPERTIES SKIP_RETURN_CODE 77)

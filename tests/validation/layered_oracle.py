@@ -14,8 +14,10 @@ DEPTH_MM = 50
 CHEST: Stack = [("skin_dry", 2), ("fat", 8), ("muscle", 15), ("bone_cortical", 6), ("muscle", 5), ("heart", None)]
 ORGANS = ["heart", "lung_inflated", "liver", "blood", "muscle", "stomach"]
 HEIGHTS_MM = [1, 10, 80]
-OFFSETS_MM = [[0, 0], [20, 0], [0, 20], [20, 20]]
+OFFSETS_MM = [[0, 0], [30, 0], [0, 30], [15, 15]]
 LIMITS = np.array([6, 9, 12])  # per cent, degrees and picoseconds, at 0.5 mm cells
+# Where two waves cancel, a relative error has no bound on any grid. Such traces are counted apart.
+NULL_DB = -20
 SKIPPED = 77
 
 
@@ -25,14 +27,14 @@ def random_stack(random: np.random.Generator) -> Stack:
     return [*layers, (str(random.choice(ORGANS)), None)]
 
 
-def case_text(stack: Stack, cell_mm: float, offsets_mm: list[list[int]], solver_keys: str) -> str:
+def case_text(stack: Stack, cell_mm: float, solver_keys: str) -> str:
     layers = ", ".join(
         f'{{ tissue = "{tissue}"' + (f", thickness_mm = {mm} }}" if mm else " }") for tissue, mm in stack
     )
     return f"""
         body = {{ kind = "layers", layers = [{layers}] }}
         implant = {{ antenna = "point_dipole", depth_mm = {DEPTH_MM} }}
-        receivers = {{ height_mm = {HEIGHTS_MM}, offsets_mm = {offsets_mm} }}
+        receivers = {{ height_mm = {HEIGHTS_MM}, offsets_mm = {OFFSETS_MM} }}
         [solver]
         cell_mm = {cell_mm}
         {solver_keys}
@@ -46,16 +48,19 @@ def exact_fields(stack: Stack, position_m: np.ndarray, frequency_hz: float) -> t
     return e[0], h[1]
 
 
-def errors(program: str, stack: Stack, cell_mm: float, offsets_mm: list[list[int]], solver_keys: str) -> np.ndarray:
-    """For each receiver, the worst error of Ex and Hy in amplitude, phase and group delay."""
-    run = simulate(program, case_text(stack, cell_mm, offsets_mm, solver_keys))
+def compare(program: str, stack: Stack, cell_mm: float, solver_keys: str) -> tuple[np.ndarray, np.ndarray]:
+    """By offset, height and field (Ex, Hy): the worst amplitude, phase and delay errors; whether it has a null."""
+    run = simulate(program, case_text(stack, cell_mm, solver_keys))
     fields = [run.spectrum("receivers/E", BAND_HZ)[..., 0], run.spectrum("receivers/H", BAND_HZ)[..., 1]]
     simulated = np.stack(fields, axis=-1) / run.spectrum("source/waveform", BAND_HZ)[:, None]
-    exact = [[exact_fields(stack, place, hz) for hz in BAND_HZ] for place in run.datasets["receivers/position_m"]]
-    ratio = simulated / np.array(exact)
-    delay_s = np.gradient(np.unwrap(np.angle(ratio), axis=1), 2 * np.pi * BAND_HZ, axis=1)
+    places_m = run.datasets["receivers/position_m"]
+    shape = (len(OFFSETS_MM), len(HEIGHTS_MM), len(BAND_HZ), 2)
+    exact = np.reshape([exact_fields(stack, place_m, hz) for place_m in places_m for hz in BAND_HZ], shape)
+    ratio = simulated.reshape(shape) / exact
+    delay_s = np.gradient(np.unwrap(np.angle(ratio), axis=2), 2 * np.pi * BAND_HZ, axis=2)
     kinds = [100 * (abs(ratio) - 1), np.angle(ratio, deg=True), 1e12 * delay_s]
-    return np.stack([abs(kind).max(axis=(1, 2)) for kind in kinds], axis=-1)
+    has_null = (20 * np.log10(abs(exact / exact[0])) < NULL_DB).any(axis=2)
+    return np.stack([abs(kind).max(axis=2) for kind in kinds], axis=-1), has_null
 
 
 def in_words(worst: np.ndarray) -> str:
@@ -78,11 +83,13 @@ def main() -> int:
     random = np.random.default_rng(options.seed)
     worst = np.zeros(3)
     for stack in [CHEST, *(random_stack(random) for _ in range(options.stacks))]:
-        found = errors(options.program, stack, options.cell_mm, OFFSETS_MM, options.solver)
-        on_axis, off_axis = (part.max(axis=0) for part in np.split(found, [len(HEIGHTS_MM)]))
-        layers = ", ".join(f"{tissue} {mm or ''}" for tissue, mm in stack)
-        print(f"on axis {in_words(on_axis)} | off axis {in_words(off_axis)} | {layers}", flush=True)
-        worst = np.maximum(worst, found.max(axis=0))
+        errors, has_null = compare(options.program, stack, options.cell_mm, options.solver)
+        on_axis, off_axis = errors[0].max(axis=(0, 1)), errors[1:][~has_null[1:]].max(axis=0)
+        print(", ".join(f"{tissue} {mm or 'to the end'}" for tissue, mm in stack))
+        print(f"  on axis {in_words(on_axis)} | off axis {in_words(off_axis)}", flush=True)
+        if has_null.any():
+            print(f"  {has_null.sum()} of {has_null.size} traces in a null: {in_words(errors[has_null].max(axis=0))}")
+        worst = np.maximum.reduce([worst, on_axis, off_axis])
     print(f"worst   {in_words(worst)}")
     return 0 if (worst <= LIMITS * (options.cell_mm / 0.5) ** 2).all() else 1
 
