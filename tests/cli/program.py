@@ -10,6 +10,9 @@ from pathlib import Path
 PROGRAM = os.environ["ENDORANGE"]
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 
+# On grids this small, threads only wait for each other, and for long on a busy machine.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 # Fat has long waves, so these few cells resolve them and a depth takes a fraction of a second.
 TINY_CASE = """\
 [body]
