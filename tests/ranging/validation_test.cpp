@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "endorange/ranging/error_statistics.hpp"
 #include "endorange/support/errors.hpp"
 #include "plane_pulses.hpp"
 #include "validation/trial.hpp"
@@ -110,15 +111,18 @@ BOOST_AUTO_TEST_CASE(clean_calibrates_away_a_delay_that_each_height_has_of_its_o
   BOOST_TEST(std::abs(rmse_mm(study.estimates()).begin()->second - uncorrected_mm) < 1e-3);
 }
 
-BOOST_AUTO_TEST_CASE(default_draws_give_200_different_errors_at_each_tested_depth) {
-  SmallStudy study(4, 7);
+BOOST_AUTO_TEST_CASE(default_draws_give_200_independent_errors_at_each_tested_depth) {
+  SmallStudy study(4, 20);
   study.settings.estimators = {EstimatorKind::clean};
   study.settings.noise.draws.reset();
-  std::map<std::pair<std::string, double>, std::set<double>> groups;
-  for (const RangeError& row : study.estimates().errors)
-    groups[{row.protocol, row.depth_m}].insert(row.estimate_m);
+  const Estimates estimates = study.estimates();
+  std::map<std::pair<std::string, double>, std::vector<const RangeError*>> groups;
+  for (const RangeError& row : estimates.errors) groups[{row.protocol, row.depth_m}].push_back(&row);
   BOOST_TEST(groups.size() == 4U + 2U);
-  for (const auto& group : groups) BOOST_TEST(group.second.size() >= 200U);
+  for (const auto& group : groups) {
+    const std::vector<double> picked = independent_errors_mm(group.second, 200, 1);
+    BOOST_TEST(std::set(picked.begin(), picked.end()).size() == 200U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(neighbouring_elman_errors_share_no_noise) {

@@ -63,13 +63,20 @@ Fold held_out_depth(const Measurements& measurements, std::size_t tested) {
   return fold;
 }
 
+/// Enough to pick a receiver at random for each wanted error, and about 99 times in 100 find that it
+/// still has an unused draw. The number of picks of one receiver is nearly Poisson.
+int draws_for_random_picks(int receivers) {
+  const double mean = static_cast<double>(wanted_errors_per_depth) / receivers;
+  return std::min(wanted_errors_per_depth, static_cast<int>(std::ceil(mean + 4 * std::sqrt(mean) + 1)));
+}
+
 int test_draws(const Fold& fold, const NoiseSettings& noise) {
   if (!noise.enabled) return 1;
   int per_depth = 1;
   for (const std::vector<Role>& roles : fold.roles) {
     per_depth = std::max(per_depth, static_cast<int>(std::ranges::count(roles, Role::test)));
   }
-  return noise.draws.value_or((wanted_errors_per_depth + per_depth - 1) / per_depth);
+  return noise.draws.value_or(draws_for_random_picks(per_depth));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ void define_noise_keys(KeyTable table, NoiseSettings& noise) {
   table.key("jitter_ps", noise.jitter_s, format::Number{picosecond, 0, 1000},
             "standard deviation of each receiver's clock");
   table.key("draws", noise.draws, format::Whole{1, 100'000},
-            "for each test receiver; left out, enough for 200 errors at each depth");
+            "for each test receiver; left out, enough for 200 independent errors at each depth");
 }
 
 void define_clean_keys(KeyTable table, CleanSettings& clean) {

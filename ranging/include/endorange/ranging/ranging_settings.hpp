@@ -22,7 +22,8 @@ inline constexpr std::array<std::string_view, 2> protocol_names{"random_split", 
   return protocol_names.at(static_cast<std::size_t>(protocol));
 }
 
-/// The test errors at each depth that the automatic number of noise draws provides.
+/// The independent errors at each depth, each a random receiver with fresh noise, that the automatic
+/// number of noise draws provides.
 inline constexpr int wanted_errors_per_depth = 200;
 
 /// Thermal noise and jitter of a 0 dBi receiver, added to the stored fields.
