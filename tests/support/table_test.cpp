@@ -31,8 +31,7 @@ BOOST_AUTO_TEST_CASE(files_as_people_save_them_give_the_same_numbers) {
   const std::vector<double> expected{1.5, -20, 0.25};
   for (const char* text : {
            "id,error_mm\na,1.5\nb,-20\nc,0.25\n",
-           "\xef\xbb\xbf"
-           "error_mm,id\r\n1.5,a\r\n-20,b\r\n0.25,c",
+           "\ufefferror_mm,id\r\n1.5,a\r\n-20,b\r\n0.25,c",
            "id,error_mm\ra,1.5\rb,-20\rc,0.25\r",
            "sep=;\nID;Error mm\na;1,5\nb;-20\nc;0,25\n",
            "id\tERROR-MM\t\na b\t1.5\t\n\t-2e1\t\nc\t+.25\t\n",
