@@ -33,7 +33,9 @@ def main() -> None:
 
     ours, theirs = [], []
     for _ in range(options.rounds):
-        theirs.append(mcells_per_s([sys.executable, "-B", str(peer)], "tissue-flat", options.steps, options.threads))
+        theirs.append(
+            mcells_per_s([sys.executable, "-B", str(peer)], "tissue-flat", options.steps, options.threads)
+        )
         ours.append(mcells_per_s([options.program, "bench"], "tissue", options.steps, options.threads))
     print(f"{statistics.median(ours) / statistics.median(theirs):.1f} times openEMS")
 

@@ -53,7 +53,9 @@ Model random_model(std::uint64_t seed) {
   model.steps_per_sample = whole_between(random, 1, 4);
   model.relaxation_times_s = {10e-12, 80e-12, 300e-12, 1e-9};
   model.relaxation_times_s.resize(seed % (max_debye_poles + 1));
-  model.sample_plane = [seed, shape](int k) { return random_plane(random_stream(seed, {1U * k}), shape); };
+  model.sample_plane = [seed, shape](int k) {
+    return random_plane(random_stream(seed, {static_cast<std::uint64_t>(k)}), shape);
+  };
   const auto step_on = [](double time_s) { return std::sin(5e10 * time_s); };
   model.dipoles.push_back({anywhere(), {0.6, -0.48, 0.64}, step_on});
   model.ports.push_back({{5, 5, 5}, whole_between(random, 0, 2), 2, 50, step_on});

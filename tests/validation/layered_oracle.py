@@ -11,7 +11,14 @@ from simulated import BAND_HZ, DATA, simulate
 Stack = list[tuple[str, float | None]]
 
 DEPTH_MM = 50
-CHEST: Stack = [("skin_dry", 2), ("fat", 8), ("muscle", 15), ("bone_cortical", 6), ("muscle", 5), ("heart", None)]
+CHEST: Stack = [
+    ("skin_dry", 2),
+    ("fat", 8),
+    ("muscle", 15),
+    ("bone_cortical", 6),
+    ("muscle", 5),
+    ("heart", None),
+]
 ORGANS = ["heart", "lung_inflated", "liver", "blood", "muscle", "stomach"]
 HEIGHTS_MM = [1, 10, 80]
 OFFSETS_MM = [[0, 0], [30, 0], [0, 30], [15, 15]]
@@ -43,13 +50,15 @@ def case_text(stack: Stack, cell_mm: float, solver_keys: str) -> str:
 
 def exact_fields(stack: Stack, position_m: np.ndarray, frequency_hz: float) -> tuple[complex, complex]:
     oracle = importlib.import_module("layered_dipole")
-    layers = [(complex(oracle.permittivity(name, frequency_hz)), mm * 1e-3 if mm else np.inf) for name, mm in stack]
+    layers = [
+        (complex(oracle.permittivity(name, frequency_hz)), mm * 1e-3 if mm else np.inf) for name, mm in stack
+    ]
     e, h = oracle.layered_fields(frequency_hz, layers, DEPTH_MM * 1e-3, position_m)
     return e[0], h[1]
 
 
 def compare(program: str, stack: Stack, cell_mm: float, solver_keys: str) -> tuple[np.ndarray, np.ndarray]:
-    """By offset, height and field (Ex, Hy): the worst amplitude, phase and delay errors; whether it has a null."""
+    """By offset, height and field (Ex, Hy): the three worst errors, and whether it has a null."""
     run = simulate(program, case_text(stack, cell_mm, solver_keys))
     fields = [run.spectrum("receivers/E", BAND_HZ)[..., 0], run.spectrum("receivers/H", BAND_HZ)[..., 1]]
     simulated = np.stack(fields, axis=-1) / run.spectrum("source/waveform", BAND_HZ)[:, None]
@@ -88,7 +97,8 @@ def main() -> int:
         print(", ".join(f"{tissue} {mm or 'to the end'}" for tissue, mm in stack))
         print(f"  on axis {in_words(on_axis)} | off axis {in_words(off_axis)}", flush=True)
         if has_null.any():
-            print(f"  {has_null.sum()} of {has_null.size} traces in a null: {in_words(errors[has_null].max(axis=0))}")
+            in_nulls = errors[has_null].max(axis=0)
+            print(f"  {has_null.sum()} of {has_null.size} traces in a null: {in_words(in_nulls)}")
         worst = np.maximum.reduce([worst, on_axis, off_axis])
     print(f"worst   {in_words(worst)}")
     return 0 if (worst <= LIMITS * (options.cell_mm / 0.5) ** 2).all() else 1
