@@ -39,6 +39,7 @@ foreach(name bad_input commands rerun shared_data)
                                               SKIP_RETURN_CODE 77)
 endforeach()
 
-add_test(NAME layered_oracle COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/layered_oracle.py
-                                     $<TARGET_FILE:endorange>)
-set_tests_properties(layered_oracle PROPERTIES SKIP_RETURN_CODE 77)
+set(oracle ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/layered_oracle.py $<TARGET_FILE:endorange>)
+add_test(NAME layered_oracle COMMAND ${oracle})
+add_test(NAME layered_oracle_long_waves COMMAND ${oracle} --band-ghz 0.25 0.55 --cell-mm 2)
+set_tests_properties(layered_oracle layered_oracle_long_waves PROPERTIES SKIP_RETURN_CODE 77)

@@ -25,9 +25,10 @@ BOOST_AUTO_TEST_CASE(an_interface_belongs_to_the_upper_tissue) {
   BOOST_TEST(!skin_height_m({{outside_air, -HUGE_VAL}}).has_value());
 }
 
-BOOST_AUTO_TEST_CASE(air_below_the_skin_is_not_outside_air) {
-  const auto body = make_body(LayerSettings{{{"muscle", 5e-3}, {"air", {}}}}, {}, usual_region);
-  BOOST_TEST(path_through(*body, 0, 0) == "air 0 muscle -5 internal_air -inf");
+BOOST_AUTO_TEST_CASE(air_between_layers_is_inside_the_body_and_air_behind_them_is_not) {
+  const auto body = make_body(LayerSettings{{{"muscle", 5e-3}, {"air", 1e-3}, {"fat", 2e-3}, {"air", {}}}},
+                              {}, usual_region);
+  BOOST_TEST(path_through(*body, 0, 0) == "air 0 muscle -5 internal_air -6 fat -8 air -inf");
 }
 
 BOOST_AUTO_TEST_CASE(the_digest_follows_thickness_and_properties) {

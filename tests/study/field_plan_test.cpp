@@ -144,4 +144,22 @@ BOOST_AUTO_TEST_CASE(what_the_grid_cannot_hold_is_refused_at_its_key) {
   BOOST_TEST(place_of_fault([](FieldSettings& s) { s.pulse.center_hz = 20e9; }) == "solver.cell_mm");
 }
 
+BOOST_AUTO_TEST_CASE(an_implant_behind_a_slab_is_outside_the_body) {
+  BOOST_TEST(place_of_fault([](FieldSettings& s) {
+               s.body = LayerSettings{{{"muscle", 8e-3}, {"air", std::nullopt}}};
+             }) == "implant.depth_mm");
+}
+
+BOOST_AUTO_TEST_CASE(the_memory_to_expect_counts_the_planes_of_close_depths) {
+  const auto bytes_per_cell = [](int depths) {
+    const FieldPlan plan(changed([depths](FieldSettings& settings) {
+      for (int n = 1; n <= depths; ++n) settings.depths_m.push_back(12e-3 + 60e-3 * n / depths);
+    }));
+    const auto& shape = plan.summary().grid_shape;
+    return static_cast<double>(plan.summary().memory_bytes) / (shape[0] * shape[1] * shape[2]);
+  };
+  // The grid is three times as tall, and only the share of air and of fixed costs changes.
+  BOOST_TEST(bytes_per_cell(600) == bytes_per_cell(1), boost::test_tools::tolerance(0.15));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,12 +1,12 @@
 #!/usr/bin/python3
-"""Compares a point dipole 50 mm deep in chest-like stacks with the exact fields, over 3.4-4.8 GHz."""
+"""Compares a point dipole 50 mm deep in chest-like stacks with the exact fields."""
 
 import argparse
 import importlib
 import sys
 
 import numpy as np
-from simulated import BAND_HZ, DATA, simulate
+from simulated import DATA, simulate
 
 Stack = list[tuple[str, float | None]]
 
@@ -22,7 +22,7 @@ CHEST: Stack = [
 ORGANS = ["heart", "lung_inflated", "liver", "blood", "muscle", "stomach"]
 HEIGHTS_MM = [1, 10, 80]
 OFFSETS_MM = [[0, 0], [30, 0], [0, 30], [15, 15]]
-LIMITS = np.array([6, 9, 12])  # per cent, degrees and picoseconds, at 0.5 mm cells
+LIMITS = np.array([6, 9, 12])  # per cent, degrees and picoseconds, at 0.5 mm cells and 4.8 GHz
 # Where two waves cancel, a relative error has no bound on any grid. Such traces are counted apart.
 NULL_DB = -20
 SKIPPED = 77
@@ -34,7 +34,8 @@ def random_stack(random: np.random.Generator) -> Stack:
     return [*layers, (str(random.choice(ORGANS)), None)]
 
 
-def case_text(stack: Stack, cell_mm: float, solver_keys: str) -> str:
+def case_text(stack: Stack, options: argparse.Namespace) -> str:
+    low_ghz, high_ghz = options.band_ghz
     layers = ", ".join(
         f'{{ tissue = "{tissue}"' + (f", thickness_mm = {mm} }}" if mm else " }") for tissue, mm in stack
     )
@@ -42,9 +43,10 @@ def case_text(stack: Stack, cell_mm: float, solver_keys: str) -> str:
         body = {{ kind = "layers", layers = [{layers}] }}
         implant = {{ antenna = "point_dipole", depth_mm = {DEPTH_MM} }}
         receivers = {{ height_mm = {HEIGHTS_MM}, offsets_mm = {OFFSETS_MM} }}
+        pulse = {{ center_ghz = {(low_ghz + high_ghz) / 2}, bandwidth_ghz = {high_ghz - low_ghz} }}
         [solver]
-        cell_mm = {cell_mm}
-        {solver_keys}
+        cell_mm = {options.cell_mm}
+        {options.solver}
     """
 
 
@@ -57,16 +59,17 @@ def exact_fields(stack: Stack, position_m: np.ndarray, frequency_hz: float) -> t
     return e[0], h[1]
 
 
-def compare(program: str, stack: Stack, cell_mm: float, solver_keys: str) -> tuple[np.ndarray, np.ndarray]:
+def compare(stack: Stack, options: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
     """By offset, height and field (Ex, Hy): the three worst errors, and whether it has a null."""
-    run = simulate(program, case_text(stack, cell_mm, solver_keys))
-    fields = [run.spectrum("receivers/E", BAND_HZ)[..., 0], run.spectrum("receivers/H", BAND_HZ)[..., 1]]
-    simulated = np.stack(fields, axis=-1) / run.spectrum("source/waveform", BAND_HZ)[:, None]
+    run = simulate(options.program, case_text(stack, options))
+    band_hz = 1e9 * np.linspace(*options.band_ghz, 15)
+    fields = [run.spectrum("receivers/E", band_hz)[..., 0], run.spectrum("receivers/H", band_hz)[..., 1]]
+    simulated = np.stack(fields, axis=-1) / run.spectrum("source/waveform", band_hz)[:, None]
     places_m = run.datasets["receivers/position_m"]
-    shape = (len(OFFSETS_MM), len(HEIGHTS_MM), len(BAND_HZ), 2)
-    exact = np.reshape([exact_fields(stack, place_m, hz) for place_m in places_m for hz in BAND_HZ], shape)
+    shape = (len(OFFSETS_MM), len(HEIGHTS_MM), len(band_hz), 2)
+    exact = np.reshape([exact_fields(stack, place_m, hz) for place_m in places_m for hz in band_hz], shape)
     ratio = simulated.reshape(shape) / exact
-    delay_s = np.gradient(np.unwrap(np.angle(ratio), axis=2), 2 * np.pi * BAND_HZ, axis=2)
+    delay_s = np.gradient(np.unwrap(np.angle(ratio), axis=2), 2 * np.pi * band_hz, axis=2)
     kinds = [100 * (abs(ratio) - 1), np.angle(ratio, deg=True), 1e12 * delay_s]
     has_null = (20 * np.log10(abs(exact / exact[0])) < NULL_DB).any(axis=2)
     return np.stack([abs(kind).max(axis=2) for kind in kinds], axis=-1), has_null
@@ -81,7 +84,8 @@ def main() -> int:
     parser.add_argument("program", help="the endorange command")
     parser.add_argument("--stacks", type=int, default=0, help="random stacks, after the standard chest")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--cell-mm", type=float, default=0.5, help="the limits scale with its square")
+    parser.add_argument("--cell-mm", type=float, default=0.5)
+    parser.add_argument("--band-ghz", type=float, nargs=2, default=[3.4, 4.8])
     parser.add_argument("--solver", default="", help="a further line for the [solver] table")
     options = parser.parse_args()
     if not (DATA / "oracles").is_dir():
@@ -92,7 +96,7 @@ def main() -> int:
     random = np.random.default_rng(options.seed)
     worst = np.zeros(3)
     for stack in [CHEST, *(random_stack(random) for _ in range(options.stacks))]:
-        errors, has_null = compare(options.program, stack, options.cell_mm, options.solver)
+        errors, has_null = compare(stack, options)
         on_axis, off_axis = errors[0].max(axis=(0, 1)), errors[1:][~has_null[1:]].max(axis=0)
         print(", ".join(f"{tissue} {mm or 'to the end'}" for tissue, mm in stack))
         print(f"  on axis {in_words(on_axis)} | off axis {in_words(off_axis)}", flush=True)
@@ -101,7 +105,10 @@ def main() -> int:
             print(f"  {has_null.sum()} of {has_null.size} traces in a null: {in_words(in_nulls)}")
         worst = np.maximum.reduce([worst, on_axis, off_axis])
     print(f"worst   {in_words(worst)}")
-    return 0 if (worst <= LIMITS * (options.cell_mm / 0.5) ** 2).all() else 1
+    # Errors grow as the square of the cell in wavelengths, and a delay is a phase over a frequency.
+    frequency = options.band_ghz[1] / 4.8
+    limits = LIMITS * max(1, options.cell_mm / 0.5 * frequency) ** 2 / [1, 1, frequency]
+    return 0 if (worst <= limits).all() else 1
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import numpy as np
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DATA = REPOSITORY / os.environ.get("ENDORANGE_DATA", "../shared")
-BAND_HZ = np.linspace(3.4e9, 4.8e9, 15)
 
 
 @dataclass

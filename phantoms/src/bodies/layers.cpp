@@ -47,6 +47,7 @@ std::unique_ptr<Body> make_layers(const LayerSettings& settings, std::span<const
                      stack.back().bottom_m - layers[n].thickness_m.value_or(-bottomless_m)});
   }
   throw_if_any(std::move(faults));
+  for (std::size_t n = layers.size(); source.palette[n].name == "air"; --n) stack[n].tissue = outside_air;
   source.column = [&stack](int, int) { return stack; };
   return store_columns(source);
 }

@@ -100,7 +100,9 @@ BenchmarkResult run_benchmark(const std::string& workload, std::int64_t steps, s
                              .pml_cells = workload_pml_cells,
                              .debye_poles = chosen.dispersive ? 2 : 0,
                              .material_fraction = workload_layers.back().top_of_256 / 256.0};
-  require_memory(simulation_memory_bytes(model_size), model_size, size_option, "use a smaller size");
+  std::vector<Fault> faults;
+  check_memory(simulation_memory_bytes(model_size), model_size, size_option, "use a smaller size", faults);
+  throw_if_any(faults);
 
   const Stopwatch total;
   Simulation simulation(workload_model(chosen));

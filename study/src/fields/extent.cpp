@@ -19,9 +19,16 @@ constexpr double farthest_echo_m = 60 * millimetre;
 constexpr double negligible_echo_db = 36;
 constexpr double least_clearance_m = 6 * millimetre;
 
+double longest_wave_m(const FieldSettings& settings) {
+  return speed_of_light_m_per_s / settings.pulse.band().low_hz;
+}
+
+/// The PML absorbs near fields poorly, and those of long waves reach far. Hence the parts of a wavelength
+/// here and above the receivers.
 double side_margin_m(const FieldSettings& settings) {
   const bool is_flat = std::holds_alternative<LayerSettings>(settings.body);
-  return settings.solver.margin_m.value_or(is_flat ? core_margin_m : shaped_body_margin_m);
+  return settings.solver.margin_m.value_or(
+      std::max(is_flat ? core_margin_m : shaped_body_margin_m, longest_wave_m(settings) / 5));
 }
 
 /// Sideways only: the antenna and the receivers, and a margin around them.
@@ -108,10 +115,11 @@ Extent choose_extent(const FieldSettings& settings, const Body& body, const std:
   extent.core.high_m[2] = highest_tissue_m(body, extent.box);
   double bottom_m = std::min(echo_limit_m(settings, body, extent.box.low_m[2]),
                              antenna_bottom_m(settings) - least_clearance_m);
-  double top_m = extent.core.high_m[2] + 2 * least_clearance_m;
+  const double headroom_m = std::max(least_clearance_m, longest_wave_m(settings) / 15);
+  double top_m = extent.core.high_m[2] + 2 * headroom_m;
   for (const Probe& probe : probes) {
     bottom_m = std::min(bottom_m, probe.floor_m - least_clearance_m);
-    top_m = std::max(top_m, probe.position_m[2] + least_clearance_m);
+    top_m = std::max(top_m, probe.position_m[2] + headroom_m);
   }
   extent.box.low_m[2] = extent.core.low_m[2] = bottom_m;
   extent.box.high_m[2] = top_m;

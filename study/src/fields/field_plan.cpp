@@ -61,11 +61,11 @@ struct FieldPlan::Parts {
     check_implant_is_inside(settings, *body, resolution.cell_m[0], faults);
     check_depth_spacing(settings, resolution.cell_m, faults);
     probes = place_receivers(settings.receivers, *body, faults);
-    throw_if_any(faults);
-
     extent = choose_extent(settings, *body, probes);
     basis = choose_debye_basis(body->tissues(), settings.pulse.band(), corrected_cell_m());
-    const double memory_bytes = checked_memory_bytes();
+    const double memory_bytes = checked_memory_bytes(faults);
+    throw_if_any(faults);
+
     grid = lay_out_grid(settings, extent, resolution.cell_m);
     digest = sweep_digest(settings, *body, extent.box, grid);
     summarise(memory_bytes);
@@ -96,21 +96,22 @@ struct FieldPlan::Parts {
             .latest_s = 4 * expected_duration_s(depth_m)};
   }
 
-  [[nodiscard]] double checked_memory_bytes() const {
+  [[nodiscard]] double checked_memory_bytes(std::vector<Fault>& faults) const {
     constexpr double bytes_per_footprint_cell = 1000;  // Its columns, and the planes being sampled.
-    const auto cells = estimate_grid_shape(extent, resolution.cell_m, settings.pulse);
-    const double tissue_planes =
-        (extent.core.high_m[2] - extent.box.low_m[2]) / resolution.cell_m[2] + study_pml_cells;
+    const auto cells = estimate_grid_shape(settings, extent, resolution.cell_m);
+    const double air_planes =
+        (extent.box.high_m[2] - extent.core.high_m[2]) / outer_cell_m(resolution.cell_m[2], settings.pulse) +
+        study_pml_cells;
     const ModelSize size{
         .cells = cells,
         .pml_cells = study_pml_cells,
         .debye_poles = static_cast<int>(basis.relaxation_times_s.size()),
-        .material_fraction = tissue_planes / cells[2],
+        .material_fraction = 1 - air_planes / cells[2],
         .probes = static_cast<double>(probes.size()),
         .samples = expected_duration_s(std::ranges::max(settings.depths_m)) / sample_interval_s()};
     const double bytes = simulation_memory_bytes(size) + bytes_per_footprint_cell * cells[0] * cells[1];
-    require_memory(bytes, size, "solver.cell_mm",
-                   "use larger cells, or fewer and nearer receivers, or a larger machine");
+    check_memory(bytes, size, "solver.cell_mm",
+                 "use larger cells, or fewer and nearer receivers, or a larger machine", faults);
     return bytes;
   }
 

@@ -18,14 +18,6 @@ int cells_to_cover(double length_m, double cell_m) {
   return static_cast<int>(std::ceil(length_m / cell_m - 1e-6));
 }
 
-/// A multiple of the core's cell, so that the error still falls as its square. Waves that matter out there
-/// run in air or fat, or cross wet tissue along z, which keeps its fine cells.
-double outer_cell_m(double core_cell_m, const Pulse& pulse) {
-  constexpr double most_times_larger = 3, least_cells_per_wavelength = 20;
-  const double wave_limit_m = speed_of_light_m_per_s / pulse.band().high_hz / least_cells_per_wavelength;
-  return std::clamp(wave_limit_m, core_cell_m, most_times_larger * core_cell_m);
-}
-
 /// The heights, rising to 0, at which the grid must have a plane.
 std::vector<double> required_planes_m(const FieldSettings& settings) {
   std::vector<double> planes_m{0};
@@ -85,6 +77,13 @@ GridAxis upright_axis(const FieldSettings& settings, const Extent& extent, doubl
 
 }  // namespace
 
+double outer_cell_m(double core_cell_m, const Pulse& pulse) {
+  constexpr double times_larger = 3, least_cells_per_wavelength = 20, most_cells_per_wavelength = 60;
+  const double wave_m = speed_of_light_m_per_s / pulse.band().high_hz;
+  return std::max(core_cell_m, std::clamp(times_larger * core_cell_m, wave_m / most_cells_per_wavelength,
+                                          wave_m / least_cells_per_wavelength));
+}
+
 void check_depth_spacing(const FieldSettings& settings, const Vec3& cell_m, std::vector<Fault>& faults) {
   const double closest_m = cell_m[2] / 5;
   const std::vector<double> planes_m = required_planes_m(settings);
@@ -99,13 +98,19 @@ void check_depth_spacing(const FieldSettings& settings, const Vec3& cell_m, std:
                    closest_m / millimetre)});
 }
 
-std::array<double, 3> estimate_grid_shape(const Extent& extent, const Vec3& cell_m, const Pulse& pulse) {
+std::array<double, 3> estimate_grid_shape(const FieldSettings& settings, const Extent& extent,
+                                          const Vec3& cell_m) {
   std::array<double, 3> shape{};
   for (int axis = 0; axis < 3; ++axis) {
     const double core_m = extent.core.high_m[axis] - extent.core.low_m[axis];
     const double outer_m = extent.box.high_m[axis] - extent.box.low_m[axis] - core_m;
-    shape[axis] = core_m / cell_m[axis] + outer_m / outer_cell_m(cell_m[axis], pulse) + 2 * study_pml_cells +
-                  cells_in_growth;
+    shape[axis] = core_m / cell_m[axis] + outer_m / outer_cell_m(cell_m[axis], settings.pulse) +
+                  2 * study_pml_cells + cells_in_growth;
+  }
+  const std::vector<double> planes_m = required_planes_m(settings);
+  for (std::size_t plane = 1; plane < planes_m.size(); ++plane) {
+    const double gap_m = planes_m[plane] - planes_m[plane - 1];
+    shape[2] += cells_to_cover(gap_m, cell_m[2]) - gap_m / cell_m[2];
   }
   return shape;
 }

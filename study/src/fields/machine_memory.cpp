@@ -9,8 +9,6 @@
 #include <fstream>
 #include <string>
 
-#include "endorange/support/errors.hpp"
-
 namespace endorange {
 namespace {
 
@@ -35,18 +33,18 @@ double memory_limit_bytes() {
 
 }  // namespace
 
-void require_memory(double needed_bytes, const ModelSize& size, std::string_view place,
-                    std::string_view remedy) {
+void check_memory(double needed_bytes, const ModelSize& size, std::string_view place, std::string_view remedy,
+                  std::vector<Fault>& faults) {
   constexpr double gigabyte = 1e9;
   const double limit_bytes = memory_limit_bytes();
   if (needed_bytes <= limit_bytes) return;
-  throw InputError(
-      std::string(place),
-      fmt::format("a grid of {:.0f} x {:.0f} x {:.0f} cells needs {:.1f} GB of memory, and {:.1f} GB "
-                  "is available",
-                  size.cells[0], size.cells[1], size.cells[2], needed_bytes / gigabyte,
-                  limit_bytes / gigabyte),
-      std::string(remedy));
+  faults.push_back(
+      {std::string(place),
+       fmt::format("a grid of {:.0f} x {:.0f} x {:.0f} cells needs {:.1f} GB of memory, and {:.1f} GB "
+                   "is available",
+                   size.cells[0], size.cells[1], size.cells[2], needed_bytes / gigabyte,
+                   limit_bytes / gigabyte),
+       std::string(remedy)});
 }
 
 double peak_memory_bytes() {

@@ -26,6 +26,14 @@ double round_cell_m(double limit_m) {
   return decade_mm * millimetre;
 }
 
+/// Close to the feed, the field changes over the distance from it rather than over a wavelength.
+double near_field_cell_m(const FieldSettings& settings) {
+  constexpr double cells_to_receiver = 10, finest_m = 0.2 * millimetre;
+  const double nearest_m =
+      std::ranges::min(settings.depths_m) + std::ranges::min(settings.receivers.heights_m);
+  return std::max(finest_m, nearest_m / cells_to_receiver);
+}
+
 }  // namespace
 
 std::complex<double> refractive_index(const Tissue& tissue, double frequency_hz) {
@@ -40,8 +48,9 @@ Resolution choose_resolution(const FieldSettings& settings, std::span<const Tiss
   };
   const Tissue& densest = *std::ranges::min_element(tissues, {}, wavelength_m);
   const double shortest_m = wavelength_m(densest);
-  const double default_m = round_cell_m(std::min(
-      {shortest_m / default_cells_per_wavelength, largest_default_cell_m, largest_cell_m(settings.antenna)}));
+  const double default_m =
+      round_cell_m(std::min({shortest_m / default_cells_per_wavelength, largest_default_cell_m,
+                             largest_cell_m(settings.antenna), near_field_cell_m(settings)}));
 
   Resolution resolution{settings.solver.cell_m.value_or(Vec3{default_m, default_m, default_m}), densest.name};
   resolution.cells_per_wavelength = shortest_m / std::ranges::max(resolution.cell_m);
