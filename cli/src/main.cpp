@@ -26,6 +26,7 @@ class CommandLine {
     app_.allow_extras();  // So that a mistyped command gets a suggestion.
     add_common_options(app_);
     add_case_commands();
+    add_report();
     add_fit();
     add_tissue();
     add_bench();
@@ -117,19 +118,45 @@ class CommandLine {
                               "cases/layered_chest.toml -o results/layers", stage(simulate_study))));
     with_stored_study(add("estimate", "Estimate the ranges again from stored fields, and report",
                           "results/quickstart --set noise.noise_figure_db=10", stage(estimate_study)));
-    with_stored_study(add("report", "Write the report again from stored results", "results/quickstart",
-                          stage(report_study)));
+  }
+
+  void add_report() {
+    CLI::App& command = add("report", "Write the report again from stored results, or compare studies",
+                            "results/quickstart results/layers -o results/both",
+                            [this](const Observer& observer) { return printout(report(observer)); });
+    command.add_option("DIR", reported_, "Output folders of run or estimate")->type_name("")->required();
+    command.add_option("-o,--output", study_.dir, "The folder for a report that compares them")
+        ->type_name("OUT");
+    with_overrides(command);
+  }
+
+  ReportOutcome report(const Observer& observer) {
+    if (!study_.dir.empty()) return compare_studies(reported_, study_, observer);
+    if (reported_.size() > 1) {
+      throw InputError("report", "a report on several studies needs a folder of its own", "add -o OUT");
+    }
+    study_.dir = reported_.front();
+    return report_study(study_, observer);
   }
 
   void add_fit() {
-    CLI::App& command =
-        add("fit", "Fit nine distributions to a column of a table",
-            "results/quickstart/errors.csv --column error_mm --absolute", [this](const Observer& /*unused*/) {
-              const FitOutcome outcome = run_fit_stage(fit_);
-              return Printout{outcome.text, outcome.json};
-            });
+    CLI::App& command = add("fit", "Fit nine distributions to a column of a table",
+                            "my_errors.csv --column error_mm --absolute --group method -o fits",
+                            [this](const Observer& observer) {
+                              const FitOutcome outcome = run_fit_stage(fit_);
+                              for (const std::string& note : outcome.notes) observer.note(note);
+                              return Printout{outcome.text, outcome.json};
+                            });
     command.add_option("TABLE", fit_.table, "A CSV file with a header")->type_name("")->required();
     command.add_option("--column", fit_.column, "The column to fit")->required();
+    command.add_option("--group", fit_.group_column, "Fit each value of this column by itself");
+    command.add_option("-o,--output", fit_.dir, "Write a report into this folder")->type_name("DIR");
+    CLI::Option* unit = command.add_option("--unit", fit_.unit_column,
+                                           "Rows with the same value in this column depend on each other");
+    CLI::Option* dependent =
+        command.add_flag("--dependent", fit_.dependent, "The rows depend on each other")->excludes(unit);
+    command.add_flag("--independent", fit_.independent, "They do not, even if neighbours are alike")
+        ->excludes(unit, dependent);
     command.add_flag("--absolute", fit_.absolute, "Fit the values' magnitudes");
     command.add_option("--family", fit_.families, "Fit only these families")
         ->delimiter(',')
@@ -172,6 +199,7 @@ class CommandLine {
   int threads_ = 0;
   bool json_ = false;
   StudyRequest study_;
+  std::vector<std::filesystem::path> reported_;
   FitRequest fit_;
   TissueRequest tissue_;
   std::string workload_ = "tissue";

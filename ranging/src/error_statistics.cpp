@@ -10,6 +10,7 @@
 
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/support/constants.hpp"
+#include "endorange/support/parallel.hpp"
 #include "endorange/support/random.hpp"
 
 namespace endorange {
@@ -28,52 +29,36 @@ std::vector<ErrorGroup> group_by_estimator_and_protocol(const std::vector<RangeE
   return groups;
 }
 
-void add_error_scores(ErrorStatistics& statistics, const ErrorGroup& group, double constant_guess_m) {
+/// To the nanometre, so that 0.044 m is shown as 44 mm.
+double place_mm(double length_m) { return std::round(length_m * 1e9) / 1e6; }
+
+std::vector<double> absolute_errors_mm(const ErrorGroup& group) {
   std::vector<double> errors_mm;
-  std::vector<double> guess_errors_mm;
-  std::map<double, std::vector<double>> by_depth;
+  for (const RangeError* error : group) errors_mm.push_back(std::abs(error->error_m()) / millimetre);
+  return errors_mm;
+}
+
+void describe_errors(SampleStatistics& statistics, const ErrorGroup& group, bool noise,
+                     const FitSettings& settings, std::size_t most_tested) {
+  std::vector<double> errors_mm;
+  std::vector<std::size_t> draws;
   for (const RangeError* error : group) {
     errors_mm.push_back(error->error_m() / millimetre);
-    guess_errors_mm.push_back((constant_guess_m - error->depth_m) / millimetre);
-    // To the nanometre, so that 0.044 m is shown as 44 mm.
-    by_depth[std::round(error->depth_m * 1e9) / 1e6].push_back(errors_mm.back());
+    draws.push_back(error->noise_draw);
   }
-  statistics.score_mm = score_errors(errors_mm);
-  statistics.constant_guess_mm = score_errors(guess_errors_mm);
-  for (const auto& [depth_mm, at_depth] : by_depth) {
-    statistics.by_depth.push_back({depth_mm, score_errors(at_depth)});
+  statistics.score = noise ? score_errors(errors_mm, draws, settings.seed) : score_errors(errors_mm);
+  statistics.all =
+      fit_distributions(absolute_errors_mm(group), {.resamples = 0, .families = settings.families});
+  if (!noise) {
+    statistics.untested_because =
+        "without receiver noise the errors follow from the depth and the receiver, so they are not "
+        "independent";
+    return;
   }
-}
-
-void add_error_distributions(ErrorStatistics& statistics, const ErrorGroup& group, FitSettings settings) {
-  constexpr std::size_t curve_points = 400;
-  std::vector<double> sorted_mm;
-  for (const RangeError* error : group) sorted_mm.push_back(std::abs(error->error_m()) / millimetre);
-  std::ranges::sort(sorted_mm);
-  settings.resamples = 0;
-  statistics.all = fit_distributions(sorted_mm, settings);
-
-  const std::size_t n = sorted_mm.size();
-  const std::size_t points = std::min(n, curve_points);
-  for (std::size_t point = 0; point < points; ++point) {
-    const std::size_t rank = point * (n - 1) / std::max<std::size_t>(points - 1, 1);
-    statistics.empirical_cdf.push_back(
-        {sorted_mm[rank], static_cast<double>(rank + 1) / static_cast<double>(n)});
-  }
-  const double widest_mm = 1.1 * sorted_quantile(sorted_mm, 0.995);
-  for (const Fit& fit : statistics.all.fits) {
-    std::vector<CdfPoint>& curve = statistics.fitted_cdfs.emplace_back();
-    for (std::size_t point = 0; point <= curve_points; ++point) {
-      const double error_mm = widest_mm * static_cast<double>(point) / curve_points;
-      curve.push_back({error_mm, cumulative_probability(fit.distribution, error_mm)});
-    }
-  }
-}
-
-void add_distribution_tests(ErrorStatistics& statistics, const ErrorGroup& group, const FitSettings& settings,
-                            std::size_t most_tested) {
   const std::vector<double> independent_mm = independent_errors_mm(group, most_tested, settings.seed);
-  if (independent_mm.size() < fewest_tested_errors) {
+  if (settings.resamples == 0) {
+    statistics.untested_because = "the case asks for no resamples";
+  } else if (independent_mm.size() < fewest_tested_errors) {
     statistics.untested_because =
         fmt::format("a test needs {} independent errors, and this study has noise draws for only {}",
                     fewest_tested_errors, independent_mm.size());
@@ -82,14 +67,46 @@ void add_distribution_tests(ErrorStatistics& statistics, const ErrorGroup& group
   }
 }
 
-}  // namespace
-
-const Fit* ErrorStatistics::test_of(Family family) const {
-  if (!tested) return nullptr;
-  const auto found =
-      std::ranges::find(tested->fits, family, [](const Fit& fit) { return fit.distribution.family; });
-  return found == tested->fits.end() ? nullptr : &*found;
+std::vector<DepthStatistics> statistics_by_depth(const ErrorGroup& group, bool noise,
+                                                 const StatisticsSettings& settings) {
+  std::map<double, ErrorGroup> groups;
+  for (const RangeError* error : group) groups[place_mm(error->depth_m)].push_back(error);
+  std::vector<DepthStatistics> depths;
+  for (const auto& [depth_mm, at_depth] : groups) depths.emplace_back().depth_mm = depth_mm;
+  parallel_for(depths.size(), [&](std::size_t i) {
+    const FitSettings own{.resamples = settings.fit.resamples == 0 ? 0 : settings.depth_resamples,
+                          .seed = random_stream(settings.fit.seed, {i})(),
+                          .families = settings.fit.families};
+    describe_errors(depths[i], groups.at(depths[i].depth_mm), noise, own, settings.most_tested);
+  });
+  return depths;
 }
+
+void add_scores_by_place(ErrorStatistics& statistics, const ErrorGroup& group,
+                         std::span<const double> heights_m) {
+  std::map<double, std::vector<double>> by_height;
+  std::map<std::pair<double, double>, std::vector<double>> by_place;
+  for (const RangeError* error : group) {
+    if (error->receiver >= std::ssize(heights_m)) continue;
+    const double height_mm = place_mm(heights_m[error->receiver]);
+    by_height[height_mm].push_back(error->error_m() / millimetre);
+    by_place[{place_mm(error->depth_m), height_mm}].push_back(error->error_m() / millimetre);
+  }
+  for (const auto& [height_mm, errors_mm] : by_height) {
+    statistics.by_height.push_back({height_mm, score_errors(errors_mm).rmse});
+  }
+  for (const auto& [place, errors_mm] : by_place) {
+    statistics.by_place.push_back({place.first, place.second, score_errors(errors_mm).rmse});
+  }
+}
+
+ErrorScore constant_guess_score(const ErrorGroup& group, double guess_m) {
+  std::vector<double> errors_mm;
+  for (const RangeError* error : group) errors_mm.push_back((guess_m - error->depth_m) / millimetre);
+  return score_errors(errors_mm);
+}
+
+}  // namespace
 
 std::vector<double> independent_errors_mm(std::span<const RangeError* const> errors, std::size_t most,
                                           std::uint64_t seed) {
@@ -118,30 +135,41 @@ std::vector<double> independent_errors_mm(std::span<const RangeError* const> err
   return chosen;
 }
 
-std::vector<ErrorStatistics> error_statistics(const Estimates& estimates, const FitSettings& settings,
-                                              std::size_t most_tested) {
+std::vector<ErrorStatistics> error_statistics(const Estimates& estimates, const StatisticsSettings& settings,
+                                              std::span<const double> heights_m) {
+  const bool noise = estimates.diagnostics.noise;
   std::vector<ErrorStatistics> all;
   for (const ErrorGroup& group : group_by_estimator_and_protocol(estimates.errors)) {
-    ErrorStatistics statistics{.estimator = group.front()->estimator, .protocol = group.front()->protocol};
-    add_error_scores(statistics, group, estimates.diagnostics.constant_guess_m);
-    add_error_distributions(statistics, group, settings);
-    if (!estimates.diagnostics.noise) {
-      statistics.untested_because =
-          "without receiver noise the errors follow from the depth and the receiver, so they are not "
-          "independent";
-    } else if (settings.resamples == 0) {
-      statistics.untested_because = "the case asks for no resamples";
-    } else {
-      add_distribution_tests(statistics, group, settings, most_tested);
-    }
-    all.push_back(std::move(statistics));
+    ErrorStatistics& statistics = all.emplace_back();
+    statistics.estimator = group.front()->estimator;
+    statistics.protocol = group.front()->protocol;
+    describe_errors(statistics, group, noise, settings.fit, settings.most_tested);
+    statistics.add_curves(absolute_errors_mm(group));
+    statistics.constant_guess_mm = constant_guess_score(group, estimates.diagnostics.constant_guess_m);
+    statistics.by_depth = statistics_by_depth(group, noise, settings);
+    add_scores_by_place(statistics, group, heights_m);
   }
   return all;
 }
 
+std::vector<TrainingSummary> summarise_training(std::span<const TrainingRecord> records) {
+  std::vector<TrainingSummary> summaries;
+  for (const TrainingRecord& record : records) {
+    auto mean = std::ranges::find_if(summaries, [&](const TrainingSummary& each) {
+      return each.estimator == record.estimator && each.protocol == record.protocol;
+    });
+    if (mean == summaries.end()) mean = summaries.insert(mean, {record.estimator, record.protocol});
+    const double weight = 1.0 / ++mean->trainings;
+    mean->rows += weight * (record.rows - mean->rows);
+    mean->iterations += weight * (record.iterations - mean->iterations);
+    mean->training_s += weight * (record.training_s - mean->training_s);
+  }
+  return summaries;
+}
+
 const ErrorStatistics* best_estimator(std::span<const ErrorStatistics> statistics) {
   const auto best = std::ranges::min_element(statistics, {}, [](const ErrorStatistics& each) {
-    return std::pair(each.protocol == name_of(Protocol::random_split), each.score_mm.rmse);
+    return std::pair(each.protocol == name_of(Protocol::random_split), each.score.rmse);
   });
   return best == statistics.end() ? nullptr : &*best;
 }

@@ -1,22 +1,33 @@
 #include <fmt/format.h>
 
 #include "endorange/report/report.hpp"
-#include "tables.hpp"
+#include "tables/tables.hpp"
 #include "wording.hpp"
 
 namespace endorange {
+namespace {
 
-std::string report_text(const StudyReport& report) {
+template <class Report>
+std::string answer_and_scores(const Report& report) {
   std::string text = fmt::format("{}\n", fmt::join(answer_sentences(report), "\n"));
   for (const std::string& notice : notice_sentences(report)) text += fmt::format("Note: {}\n", notice);
-  if (!report.statistics.empty()) text += "\n" + table_text(scores_table(report));
-  return text;
+  const ReportTable scores = scores_table(report);
+  return scores.rows.empty() ? text : text + "\n" + table_text(scores);
 }
 
-std::string fits_text(const SampleFits& fits) {
-  return fmt::format("The {} distribution describes these {} values best, by AIC.\n\n{}",
-                     info(fits.fits.at(0).distribution.family).title, fits.n,
-                     table_text(sample_fits_table(fits)));
+}  // namespace
+
+std::string report_text(const StudyReport& report) { return answer_and_scores(report); }
+std::string report_text(std::span<const StudyReport> studies) { return answer_and_scores(studies); }
+
+std::string report_text(const ColumnReport& report) {
+  std::string text = fmt::format("{}\n", fmt::join(answer_sentences(report), "\n"));
+  if (!report.group_column.empty()) text += "\n" + table_text(scores_table(group_rows(report)));
+  for (const GroupStatistics& group : report.groups) {
+    if (!report.group_column.empty()) text += fmt::format("\n== {} {}\n", report.group_column, group.name);
+    text += "\n" + table_text(fits_table(group, ""));
+  }
+  return text;
 }
 
 }  // namespace endorange

@@ -16,6 +16,8 @@ struct PublishedScore {
 };
 inline constexpr std::array<PublishedScore, 2> published_scores{{{"clean", 5.634}, {"cmlp", 3.23}}};
 
+inline constexpr const char* absolute_error_label = "absolute error (mm)";
+
 /// A family fails its test at this p-value or below.
 inline constexpr double significance_level = 0.05;
 
@@ -26,15 +28,21 @@ inline constexpr double significance_level = 0.05;
 
 /// The strictest first.
 [[nodiscard]] std::vector<std::string> protocols_of(const StudyReport& report);
+[[nodiscard]] std::vector<std::string> protocols_of(std::span<const StudyReport> studies);
 [[nodiscard]] std::vector<const ErrorStatistics*> statistics_under(const StudyReport& report,
                                                                    std::string_view protocol);
 
-/// Three significant digits, without an exponent.
-[[nodiscard]] std::string three_digits(double value);
+/// The power of ten of `value`, once that is rounded to `digits`.
+[[nodiscard]] int decimal_exponent(double value, int digits);
+/// With an exponent only if the value is tiny or huge.
+[[nodiscard]] std::string significant_digits(double value, int digits = 3);
 
 /// The result in plain words, sentence by sentence.
 [[nodiscard]] std::vector<std::string> answer_sentences(const StudyReport& report);
+[[nodiscard]] std::vector<std::string> answer_sentences(std::span<const StudyReport> studies);
+[[nodiscard]] std::vector<std::string> answer_sentences(const ColumnReport& report);
 /// What limits the results, and what was skipped.
 [[nodiscard]] std::vector<std::string> notice_sentences(const StudyReport& report);
+[[nodiscard]] std::vector<std::string> notice_sentences(std::span<const StudyReport> studies);
 
 }  // namespace endorange

@@ -31,15 +31,15 @@ BOOST_AUTO_TEST_CASE(scores_match_sums_by_hand) {
   add_error(estimates, 44, 1, 0, -7);
   add_error(estimates, 58, 0, 0, 3);
   add_error(estimates, 58, 1, 0, -1);
-  const ErrorStatistics statistics = error_statistics(estimates, {}, 200).at(0);
-  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.rmse, std::sqrt(15.0), 1e-12);
-  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.bias, -1, 1e-12);
-  BOOST_CHECK_CLOSE_FRACTION(statistics.score_mm.p90, 3 + 0.7 * 4, 1e-12);
+  const ErrorStatistics statistics = error_statistics(estimates, {}).at(0);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score.rmse, std::sqrt(15.0), 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score.bias, -1, 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.score.p90, 3 + 0.7 * 4, 1e-12);
   BOOST_CHECK_CLOSE_FRACTION(statistics.constant_guess_mm.rmse, std::sqrt(50.0), 1e-12);
   BOOST_TEST(statistics.by_depth.at(0).depth_mm == 44);
-  BOOST_CHECK_CLOSE_FRACTION(statistics.by_depth.at(0).score_mm.rmse, 5, 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.by_depth.at(0).score.rmse, 5, 1e-12);
   BOOST_TEST(statistics.empirical_cdf.at(2).probability == 0.75);
-  BOOST_CHECK_CLOSE_FRACTION(statistics.empirical_cdf.at(2).error_mm, 3, 1e-12);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.empirical_cdf.at(2).value, 3, 1e-12);
   BOOST_TEST(!statistics.tested.has_value());
   BOOST_TEST(statistics.untested_because.starts_with("without receiver noise"));
 }
@@ -49,10 +49,32 @@ BOOST_AUTO_TEST_CASE(a_random_split_wins_only_if_there_is_no_other_protocol) {
   add_error(estimates, 50, 0, 0, 0.1, "mlp", "random_split");
   add_error(estimates, 50, 0, 0, 3, "mlp");
   add_error(estimates, 50, 0, 0, -2, "clean");
-  const auto statistics = error_statistics(estimates, {}, 200);
+  const auto statistics = error_statistics(estimates, {});
   BOOST_TEST(best_estimator(statistics) == &statistics.at(2));
   BOOST_TEST(best_estimator(std::span(statistics).first(1)) == statistics.data());
   BOOST_TEST(best_estimator({}) == nullptr);
+}
+
+BOOST_AUTO_TEST_CASE(receivers_of_one_height_are_scored_together) {
+  Estimates estimates;
+  add_error(estimates, 44, 0, 0, 1);
+  add_error(estimates, 44, 1, 0, 2);
+  add_error(estimates, 44, 2, 0, -7);
+  add_error(estimates, 46, 1, 0, 14);
+  const ErrorStatistics statistics = error_statistics(estimates, {}, std::vector{0.003, 0.009, 0.003}).at(0);
+  BOOST_TEST(statistics.by_place.size() == 3U);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.by_place.at(0).rmse_mm, 5, 1e-12);
+  BOOST_TEST(statistics.by_height.at(1).height_mm == 9);
+  BOOST_CHECK_CLOSE_FRACTION(statistics.by_height.at(1).rmse_mm, 10, 1e-12);
+}
+
+BOOST_AUTO_TEST_CASE(trainings_are_averaged_for_each_network) {
+  const auto means = summarise_training(std::vector<TrainingRecord>{
+      {"mlp", "p", 0, 100, 4, 1}, {"cmlp", "p", 0, 100, 9, 9}, {"mlp", "p", 1, 200, 7, 2}});
+  BOOST_TEST(means.size() == 2U);
+  BOOST_TEST(means.at(0).trainings == 2);
+  BOOST_TEST(means.at(0).iterations == 5.5);
+  BOOST_TEST(means.at(0).training_s == 1.5);
 }
 
 BOOST_AUTO_TEST_CASE(no_error_is_tested_twice) {
@@ -88,8 +110,8 @@ BOOST_AUTO_TEST_CASE(correlated_receivers_leave_the_test_its_stated_size) {
       }
     }
     const FitSettings settings{.resamples = 19, .seed = study, .families = {Family::lognormal}};
-    const ErrorStatistics statistics = error_statistics(estimates, settings, 200).at(0);
-    const Fit* test = statistics.test_of(Family::lognormal);
+    const ErrorStatistics statistics = error_statistics(estimates, {.fit = settings}).at(0);
+    const Fit* test = fit_of(statistics.tested.value(), Family::lognormal);
     BOOST_REQUIRE(test != nullptr);
     rejected += test->p_value.value_or(0) <= 0.05 ? 1 : 0;
   }

@@ -46,7 +46,9 @@ struct MadeUpStudy {
   }
 
   [[nodiscard]] ReportOutcome write() const {
-    return write_report(dir.path(), estimates, runs, {}, case_text, {.resamples = 39});
+    return write_report(
+        dir.path(),
+        {runs, estimates, CleanPath::strongest, {}, {}, case_text, {.resamples = 39, .depth_resamples = 19}});
   }
   [[nodiscard]] std::string file(const char* name) const { return read_file(dir.path() / name, 10'000'000); }
   [[nodiscard]] bool page_has(std::string_view text) const {
@@ -93,7 +95,8 @@ BOOST_FIXTURE_TEST_CASE(the_answer_and_the_summary_name_the_best_estimator_and_f
 BOOST_FIXTURE_TEST_CASE(the_page_holds_every_figure_and_refers_to_nothing_outside_it, MadeUpStudy) {
   check_report_tools();
   static_cast<void>(write());
-  BOOST_TEST(after_each({"<svg"}).size() == 5U);  // The body, two of the protocol and one for each estimator.
+  BOOST_TEST(after_each({"<svg"}).size() ==
+             9U);  // Three of the set-up, two of the protocol, two for each estimator.
   const auto ids = after_each({" id=\"", " id='"});
   for (const std::string& id : ids) BOOST_TEST(ids.count(id) == 1U, id);
   for (const std::string& link : after_each({"href=\"", "href='", "src=\"", "src='"})) {
@@ -121,7 +124,7 @@ BOOST_FIXTURE_TEST_CASE(a_study_without_estimates_still_gets_a_report, MadeUpStu
   estimates.diagnostics.skipped = {{"held_out_depths", "it needs three depths"}};
   BOOST_TEST(nlohmann::json::parse(write().json)["ranging"] == nlohmann::json::array());
   BOOST_TEST(page_has("it needs three depths"));
-  BOOST_TEST(after_each({"<svg"}).size() == 1U);
+  BOOST_TEST(after_each({"<svg"}).size() == 3U);
 }
 
 BOOST_FIXTURE_TEST_CASE(errors_that_are_all_zero_get_scores_and_no_fits, MadeUpStudy) {

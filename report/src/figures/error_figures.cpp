@@ -2,110 +2,229 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "endorange/support/table.hpp"
 #include "figures/figure.hpp"
 #include "wording.hpp"
 
 namespace endorange {
 namespace {
 
-constexpr int half_page_px = 440;
-constexpr std::string_view light_grid = "set grid linetype 1 linecolor '#e4e4e4' linewidth 0.6";
-constexpr std::string_view cdf_axes = R"(set xlabel 'absolute error (mm)'
-set ylabel 'errors within it (%)'
-set yrange [0:100])";
+constexpr std::string_view percent_label = "errors within it (%)";
 
-std::string cdf_rows(const std::vector<CdfPoint>& curve) {
-  std::string rows = "absolute_error_mm,probability\n";
-  for (const CdfPoint& point : curve)
-    rows += fmt::format("{:.7g},{:.6g}\n", point.error_mm, point.probability);
+std::string cdf_rows(const std::vector<CdfPoint>& curve, std::string_view label) {
+  std::string rows = csv_text(label) + ",probability\n";
+  for (const CdfPoint& point : curve) rows += fmt::format("{:.10g},{:.6g}\n", point.value, point.probability);
   return rows;
 }
 
-Figure protocol_figure(std::string_view kind, const std::string& protocol) {
-  Figure figure(fmt::format("{}_{}", kind, protocol), half_page_px, 400);
-  figure.add_commands(light_grid);
-  figure.add_commands("set key below horizontal height 1");
-  figure.add_commands("set title " + gnuplot_text(protocol_title(protocol)));
+template <class Statistics>
+Figure comparing_chart(const Compared<Statistics>& compared, std::string_view kind, std::string_view x_label,
+                       std::string_view y_label) {
+  Figure figure = chart(fmt::format("{}_{}", kind, compared.name), x_label, y_label, 400);
+  figure.add_commands("set key below horizontal height 1\nset title " + gnuplot_text(compared.title) +
+                      " offset 0,-0.7");
   return figure;
+}
+
+template <class Statistics>
+std::vector<std::string> cdf_curves(Figure& figure, const Compared<Statistics>& compared,
+                                    std::string_view label) {
+  std::vector<std::string> curves;
+  for (const auto& curve : compared.curves) {
+    curves.push_back(fmt::format("{} using 1:(100*$2) with lines linewidth 2 {} title {}",
+                                 figure.data(curve.name, cdf_rows(curve.statistics->empirical_cdf, label)),
+                                 curve_style(curves.size()), gnuplot_text(curve.title)));
+  }
+  figure.add_commands("set yrange [0:100]");
+  return curves;
+}
+
+/// gnuplot refuses an empty range, and warns of one that it has to widen.
+std::string range_command(char axis, double low, double high) {
+  const double room = high > low ? 0 : std::max(std::abs(low), 1.0) / 10;
+  return fmt::format("set {}range [{:.12g}:{:.12g}]", axis, low - room, high + room);
+}
+
+/// From halfway to the neighbour below to halfway to the one above.
+std::pair<double, double> cell_edges(const std::set<double>& centres, double centre) {
+  if (centres.size() == 1) return {centre - 0.5, centre + 0.5};
+  const auto at = centres.find(centre);
+  const double below = at == centres.begin() ? *std::next(at) - centre : centre - *std::prev(at);
+  const double above = std::next(at) == centres.end() ? below : *std::next(at) - centre;
+  return {centre - below / 2, centre + above / 2};
+}
+
+struct ShownFit {
+  const FittedCurves* curves;
+  std::string_view name;
+  std::string style_and_title;
+};
+
+std::vector<ShownFit> shown_fits(const SampleStatistics& sample) {
+  constexpr std::array papers_families{Family::gev, Family::lognormal, Family::weibull};
+  std::vector<ShownFit> shown;
+  for (std::size_t rank = 0; rank < sample.all.fits.size(); ++rank) {
+    const Family family = sample.all.fits[rank].distribution.family;
+    // A family keeps its style from figure to figure.
+    const auto position = std::ranges::find(papers_families, family) - papers_families.begin();
+    if (rank > 0 && position == std::ssize(papers_families)) continue;
+    shown.push_back({&sample.curves[rank], info(family).name,
+                     fmt::format("linewidth 1.6 {} title '{}{}'", curve_style(position), info(family).title,
+                                 rank == 0 ? " (best)" : "")});
+  }
+  return shown;
 }
 
 }  // namespace
 
-Figure rmse_figure(const StudyReport& report, const std::string& protocol) {
-  Figure figure = protocol_figure("rmse_by_depth", protocol);
-  std::vector<std::string> curves;
+Figure rmse_by_depth_figure(const Compared<ErrorStatistics>& compared) {
   constexpr std::size_t first_filled_marker = 5;
-  double highest_mm = 1e-6;  // Of all protocols, so that their figures share one scale.
-  for (const ErrorStatistics& each : report.statistics) {
-    for (const DepthScore& depth : each.by_depth) highest_mm = std::max(highest_mm, depth.score_mm.rmse);
-  }
-  for (const ErrorStatistics* each : statistics_under(report, protocol)) {
+  Figure figure = comparing_chart(compared, "rmse_by_depth", "implant depth (mm)", "RMSE (mm)");
+  std::vector<std::string> curves;
+  std::set<double> depths_mm;
+  double highest_mm = 1e-6;
+  for (const auto& curve : compared.curves) {
     std::string rows = "depth_mm,rmse_mm\n";
-    for (const DepthScore& depth : each->by_depth) {
-      rows += fmt::format("{:.9g},{:.7g}\n", depth.depth_mm, depth.score_mm.rmse);
+    for (const DepthStatistics& depth : curve.statistics->by_depth) {
+      rows += fmt::format("{:.9g},{:.7g}\n", depth.depth_mm, depth.score.rmse);
+      depths_mm.insert(depth.depth_mm);
+      highest_mm = std::max(highest_mm, depth.score.rmse);
     }
     curves.push_back(
         fmt::format("{} using 1:2 with linespoints linewidth 1.8 pointsize 0.7 {} pointtype {} title {}",
-                    figure.data(each->estimator, rows), curve_style(curves.size()),
-                    first_filled_marker + 2 * curves.size(), gnuplot_text(estimator_title(each->estimator))));
+                    figure.data(curve.name, rows), curve_style(curves.size()),
+                    first_filled_marker + 2 * curves.size(), gnuplot_text(curve.title)));
   }
-  const std::vector<DepthScore>& depths = statistics_under(report, protocol).front()->by_depth;
-  figure.add_commands(fmt::format("set xlabel 'implant depth (mm)'\nset xrange [{:g}:{:g}]",
-                                  depths.front().depth_mm - 1, depths.back().depth_mm + 1));
-  figure.add_commands(fmt::format("set ylabel 'RMSE (mm)'\nset yrange [0:{:g}]", 1.1 * highest_mm));
+  figure.add_commands(range_command('x', *depths_mm.begin() - 1, *depths_mm.rbegin() + 1));
+  figure.add_commands(range_command('y', 0, 1.1 * highest_mm));
   figure.plot(curves);
   return figure;
 }
 
-Figure comparison_figure(const StudyReport& report, const std::string& protocol) {
-  Figure figure = protocol_figure("all_estimators", protocol);
+Figure rmse_by_height_figure(const Compared<ErrorStatistics>& compared) {
+  Figure figure = comparing_chart(compared, "rmse_by_height", "receiver height (mm)", "RMSE (mm)");
   std::vector<std::string> curves;
+  double top_mm = 0;
+  double highest_mm = 1e-6;
+  for (const auto& curve : compared.curves) {
+    std::string rows = "height_mm,rmse_mm\n";
+    for (const HeightScore& height : curve.statistics->by_height) {
+      rows += fmt::format("{:.9g},{:.7g}\n", height.height_mm, height.rmse_mm);
+      top_mm = std::max(top_mm, height.height_mm);
+      highest_mm = std::max(highest_mm, height.rmse_mm);
+    }
+    curves.push_back(fmt::format("{} using 1:2 with {} linewidth 1.6 {} title {}",
+                                 figure.data(curve.name, rows),
+                                 curve.statistics->by_height.size() > 12 ? "lines" : "linespoints",
+                                 curve_style(curves.size()), gnuplot_text(curve.title)));
+  }
+  figure.add_commands(range_command('x', 0, top_mm + 1));
+  figure.add_commands(range_command('y', 0, 1.1 * highest_mm));
+  figure.plot(curves);
+  return figure;
+}
+
+Figure error_map_figure(const ErrorStatistics& statistics) {
+  Figure figure = chart(fmt::format("error_map_{}_{}", statistics.estimator, statistics.protocol),
+                        "implant depth (mm)", "receiver height (mm)");
+  std::set<double> depths_mm;
+  std::set<double> heights_mm;
+  double highest_mm = 1e-6;
+  for (const PlaceScore& place : statistics.by_place) {
+    depths_mm.insert(place.depth_mm);
+    heights_mm.insert(place.height_mm);
+    highest_mm = std::max(highest_mm, place.rmse_mm);
+  }
+  std::string rows = "depth_mm,height_mm,left_mm,right_mm,bottom_mm,top_mm,rmse_mm\n";
+  for (const PlaceScore& place : statistics.by_place) {
+    const auto [left, right] = cell_edges(depths_mm, place.depth_mm);
+    const auto [bottom, top] = cell_edges(heights_mm, place.height_mm);
+    rows += fmt::format("{:g},{:g},{:g},{:g},{:g},{:g},{:.7g}\n", place.depth_mm, place.height_mm, left,
+                        right, bottom, top, place.rmse_mm);
+  }
+  // Viridis, which keeps its order in grey. A border in each cell's colour hides the seams.
+  figure.add_commands(fmt::format(R"(set title {} offset 0,-0.7
+set palette defined (0 '#440154', 1 '#3B528B', 2 '#21918C', 3 '#5EC962', 4 '#FDE725') maxcolors 64
+set cbrange [0:{:g}]
+set cblabel 'RMSE (mm)'
+set style fill solid border
+set rmargin 3
+set autoscale xfix
+set autoscale yfix
+unset grid)",
+                                  gnuplot_text(estimator_title(statistics.estimator)), highest_mm));
+  figure.plot({figure.data("rmse", rows) +
+               " using 1:2:3:4:5:6:7 with boxxyerror linewidth 0.5 linecolor palette notitle"});
+  return figure;
+}
+
+Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind) {
+  Figure figure = comparing_chart(compared, kind, absolute_error_label, percent_label);
+  std::vector<std::string> curves = cdf_curves(figure, compared, absolute_error_label);
   double least_p90_mm = 1;
   double most_p90_mm = published_scores.front().p90_mm;
-  for (const ErrorStatistics* each : statistics_under(report, protocol)) {
-    least_p90_mm = std::min(least_p90_mm, std::max(each->score_mm.p90, 1e-4));
-    most_p90_mm = std::max(most_p90_mm, each->score_mm.p90);
-    curves.push_back(fmt::format("{} using 1:(100*$2) with lines linewidth 2 {} title {}",
-                                 figure.data(each->estimator, cdf_rows(each->empirical_cdf)),
-                                 curve_style(curves.size()), gnuplot_text(estimator_title(each->estimator))));
+  for (const auto& curve : compared.curves) {
+    least_p90_mm = std::min(least_p90_mm, std::max(curve.statistics->score.p90, 1e-4));
+    most_p90_mm = std::max(most_p90_mm, curve.statistics->score.p90);
   }
   int marker = 4;  // An open square, then an open circle.
   for (const PublishedScore& score : published_scores) {
     curves.push_back(fmt::format(
-        "{} using 1:(100*$2) with points pointtype {} linewidth 1.5 linecolor 'black' title 'paper’s {}'",
-        figure.data(fmt::format("paper_{}", score.estimator), cdf_rows({{score.p90_mm, 0.9}})), marker,
-        estimator_title(score.estimator)));
+        "{} using 1:(100*$2) with points pointtype {} linewidth 1.5 linecolor 'black' title 'paper: {} mm'",
+        figure.data(fmt::format("paper_{}", score.estimator),
+                    cdf_rows({{score.p90_mm, 0.9}}, absolute_error_label)),
+        marker, score.p90_mm));
     marker += 2;
   }
-  figure.add_commands(cdf_axes);
-  figure.add_commands(fmt::format("set logscale x\nset format x '%g'\nset xrange [{:g}:{:g}]",
-                                  least_p90_mm / 50, 3 * most_p90_mm));
+  figure.add_commands("set logscale x\nset format x '%g'\n" +
+                      range_command('x', least_p90_mm / 50, 3 * most_p90_mm));
   figure.plot(curves);
   return figure;
 }
 
-Figure fits_figure(const ErrorStatistics& statistics) {
-  constexpr std::array papers_families{Family::gev, Family::lognormal, Family::weibull};
-  Figure figure(fmt::format("fits_{}_{}", statistics.estimator, statistics.protocol), 640, 290);
+Figure group_cdfs_figure(const Compared<SampleStatistics>& compared, std::string_view label) {
+  Figure figure = comparing_chart(compared, "all_groups", label, percent_label);
+  figure.plot(cdf_curves(figure, compared, label));
+  return figure;
+}
+
+Figure fits_figure(const SampleStatistics& sample, std::string_view name, std::string_view label) {
+  Figure figure = chart(fmt::format("fits_{}", name), label, percent_label);
   std::vector<std::string> curves{
-      fmt::format("{} using 1:(100*$2) with steps linewidth 5 linecolor '#bbbbbb' title 'observed'",
-                  figure.data("observed", cdf_rows(statistics.empirical_cdf)))};
-  for (std::size_t rank = 0; rank < statistics.all.fits.size(); ++rank) {
-    const Family family = statistics.all.fits[rank].distribution.family;
-    // A family keeps its style from figure to figure.
-    const auto position = std::ranges::find(papers_families, family) - papers_families.begin();
-    if (rank > 0 && position == std::ssize(papers_families)) continue;
-    curves.push_back(fmt::format("{} using 1:(100*$2) with lines linewidth 1.6 {} title '{}{}'",
-                                 figure.data(info(family).name, cdf_rows(statistics.fitted_cdfs[rank])),
-                                 curve_style(position), info(family).title, rank == 0 ? " (best)" : ""));
+      figure.data("observed", cdf_rows(sample.empirical_cdf, label)) +
+      " using 1:(100*$2) with steps linewidth 5 linecolor '#bbbbbb' title 'observed'"};
+  for (const ShownFit& fit : shown_fits(sample)) {
+    curves.push_back(fmt::format("{} using 1:(100*$2) with lines {}",
+                                 figure.data(fit.name, cdf_rows(fit.curves->cdf, label)),
+                                 fit.style_and_title));
   }
-  const auto& widest =
-      statistics.fitted_cdfs.empty() ? statistics.empirical_cdf : statistics.fitted_cdfs.front();
-  figure.add_commands(light_grid);
-  figure.add_commands(cdf_axes);
-  figure.add_commands(
-      fmt::format("set key bottom right\nset xrange [0:{:g}]", std::max(widest.back().error_mm, 1e-6)));
+  const std::vector<CdfPoint>& widest = sample.curves.front().cdf;
+  figure.add_commands("set key bottom right\nset yrange [0:100]");
+  figure.add_commands(range_command('x', widest.front().value, widest.back().value));
+  figure.plot(curves);
+  return figure;
+}
+
+Figure quantiles_figure(const SampleStatistics& sample, std::string_view name, std::string_view label) {
+  const std::string fitted_label = fmt::format("fitted {}", label);
+  const std::string observed_label = fmt::format("observed {}", label);
+  Figure figure = chart(fmt::format("qq_{}", name), fitted_label, observed_label);
+  const std::vector<CdfPoint>& observed = sample.empirical_cdf;
+  std::vector<std::string> curves{"x with lines linewidth 5 linecolor '#bbbbbb' title 'perfect fit'"};
+  for (const ShownFit& fit : shown_fits(sample)) {
+    std::string rows = fmt::format("{},{}\n", csv_text(fitted_label), csv_text(observed_label));
+    for (std::size_t i = 0; i < observed.size(); ++i) {
+      rows += fmt::format("{:.10g},{:.10g}\n", fit.curves->quantiles[i], observed[i].value);
+    }
+    curves.push_back(fmt::format("{} using 1:2 with {} {}", figure.data(fit.name, rows),
+                                 observed.size() > 100 ? "lines" : "points pointsize 0.6",
+                                 fit.style_and_title));
+  }
+  const double high = std::lerp(observed.front().value, observed.back().value, 1.05);
+  for (const char axis : {'x', 'y'}) figure.add_commands(range_command(axis, observed.front().value, high));
+  figure.add_commands("set key bottom right");
   figure.plot(curves);
   return figure;
 }

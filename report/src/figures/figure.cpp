@@ -18,13 +18,6 @@
 namespace endorange {
 namespace {
 
-std::string plain_file_name(std::string_view name) {
-  std::string plain(name);
-  std::ranges::replace_if(
-      plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  return plain;
-}
-
 /// Runs gnuplot in `dir`, without a shell or the user's start-up file. Its messages go to standard error.
 void run_gnuplot(const std::filesystem::path& dir, std::string argument) {
   std::string program = "gnuplot";
@@ -70,8 +63,18 @@ std::string svg_for_page(std::string_view file_text, const std::string& prefix) 
 
 }  // namespace
 
+std::string plain_file_name(std::string_view name) {
+  constexpr std::size_t longest = 80;
+  std::string plain(name.substr(0, longest));
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return plain;
+}
+
 Figure::Figure(std::string_view name, int width_px, int height_px)
     : name_(plain_file_name(name)),
+      width_px_(width_px),
+      height_px_(height_px),
       script_(fmt::format(R"(# To draw it again, run `gnuplot {0}.gp` in this folder.
 set encoding utf8
 set terminal svg size {1},{2} dynamic noenhanced font 'Helvetica,13' background 'white'
@@ -94,6 +97,11 @@ std::string Figure::data(std::string_view part, std::string rows) {
 
 void Figure::plot(const std::vector<std::string>& curves) {
   add_commands(fmt::format("plot {}", fmt::join(curves, ", \\\n     ")));
+  constexpr double px_per_inch = 125;  // A panel is then as wide as a journal's column.
+  add_commands(
+      fmt::format("set terminal pdfcairo size {:g},{:g} noenhanced font 'Helvetica,11' linewidth 0.8 "
+                  "pointscale 0.7\nset output '{}.pdf'\nreplot",
+                  width_px_ / px_per_inch, height_px_ / px_per_inch, name_));
 }
 
 std::string Figure::draw(const std::filesystem::path& dir) const {
@@ -115,10 +123,19 @@ std::string gnuplot_text(std::string_view text) {
 
 std::string curve_style(std::size_t position) {
   // Okabe and Ito's colours, which all kinds of colour vision tell apart.
-  constexpr std::array styles{"linecolor '#0072B2' dashtype solid", "linecolor '#D55E00' dashtype (7,3)",
-                              "linecolor '#009E73' dashtype (2,2)", "linecolor '#CC79A7' dashtype (8,2,2,2)",
-                              "linecolor '#E69F00' dashtype (12,4)"};
+  constexpr std::array<const char*, most_curves> styles{
+      "linecolor '#0072B2' dashtype solid",  "linecolor '#D55E00' dashtype (7,3)",
+      "linecolor '#009E73' dashtype (2,2)",  "linecolor '#CC79A7' dashtype (8,2,2,2)",
+      "linecolor '#E69F00' dashtype (12,4)", "linecolor '#56B4E9' dashtype (8,2,2,2,2,2)"};
   return styles.at(position % styles.size());
+}
+
+Figure chart(std::string_view name, std::string_view x_label, std::string_view y_label, int height_px) {
+  Figure figure(name, panel_width_px, height_px);
+  figure.add_commands("set grid linetype 1 linecolor '#e4e4e4' linewidth 0.6");
+  figure.add_commands(
+      fmt::format("set xlabel {}\nset ylabel {}", gnuplot_text(x_label), gnuplot_text(y_label)));
+  return figure;
 }
 
 void check_gnuplot() { run_gnuplot("/", "--version"); }

@@ -9,10 +9,13 @@
 
 namespace endorange {
 
+inline constexpr int panel_width_px = 440;     ///< Half a page.
+inline constexpr std::size_t most_curves = 6;  ///< That one figure can tell apart.
+
 /// A gnuplot script and the data that it reads.
 class Figure {
  public:
-  /// `name` becomes the files' name, with anything but letters and digits replaced.
+  /// `name` becomes the files' name, once made plain.
   Figure(std::string_view name, int width_px, int height_px);
 
   /// Keeps `rows` as a CSV file beside the script, and returns its name in gnuplot's quotes.
@@ -20,8 +23,8 @@ class Figure {
   void add_commands(std::string_view commands) { script_.append(commands).push_back('\n'); }
   void plot(const std::vector<std::string>& curves);
 
-  /// Writes the data, NAME.gp and NAME.svg into `dir`. Returns the SVG in a form that can stand in a page
-  /// beside other figures.
+  /// Writes the data, NAME.gp, NAME.svg and NAME.pdf into `dir`. Returns the SVG in a form that can stand in
+  /// a page beside other figures.
   [[nodiscard]] std::string draw(const std::filesystem::path& dir) const;
 
  private:
@@ -30,6 +33,8 @@ class Figure {
     std::string text;
   };
   std::string name_;
+  int width_px_;
+  int height_px_;
   std::string script_;
   std::vector<DataFile> data_;
 };
@@ -40,9 +45,43 @@ class Figure {
 /// Colour and dashes of the nth curve: it can be told from the others in grey too.
 [[nodiscard]] std::string curve_style(std::size_t position);
 
-[[nodiscard]] Figure body_figure(const SetUpView& set_up);
-[[nodiscard]] Figure rmse_figure(const StudyReport& report, const std::string& protocol);
-[[nodiscard]] Figure comparison_figure(const StudyReport& report, const std::string& protocol);
-[[nodiscard]] Figure fits_figure(const ErrorStatistics& statistics);
+/// With anything but letters and digits replaced, and cut if it is long.
+[[nodiscard]] std::string plain_file_name(std::string_view name);
+
+/// A panel with a light grid and labelled axes.
+[[nodiscard]] Figure chart(std::string_view name, std::string_view x_label, std::string_view y_label,
+                           int height_px = 340);
+
+[[nodiscard]] Figure body_figure(const SetUpView& set_up, std::string_view name);
+[[nodiscard]] Figure pulse_figure(const Pulse& pulse);
+[[nodiscard]] Figure spectrum_figure(const Pulse& pulse);
+[[nodiscard]] Figure trace_figure(const ExampleTrace& trace);
+[[nodiscard]] Figure permittivity_figure(const PermittivityProfile& profile);
+
+/// Curves that one figure compares.
+template <class Statistics>
+struct Compared {
+  struct Curve {
+    std::string name;  ///< For its data's file; differs from the others'.
+    std::string title;
+    const Statistics* statistics = nullptr;
+  };
+  std::string name;  ///< Ends the figure's name.
+  std::string title;
+  std::vector<Curve> curves{};
+};
+
+[[nodiscard]] Figure rmse_by_depth_figure(const Compared<ErrorStatistics>& compared);
+[[nodiscard]] Figure rmse_by_height_figure(const Compared<ErrorStatistics>& compared);
+[[nodiscard]] Figure error_map_figure(const ErrorStatistics& statistics);
+/// On a logarithmic axis, with the paper's 90th percentiles.
+[[nodiscard]] Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind);
+[[nodiscard]] Figure group_cdfs_figure(const Compared<SampleStatistics>& compared, std::string_view label);
+
+// These two show the best family and the paper's three. `label` names the values, with their unit.
+[[nodiscard]] Figure fits_figure(const SampleStatistics& sample, std::string_view name,
+                                 std::string_view label);
+[[nodiscard]] Figure quantiles_figure(const SampleStatistics& sample, std::string_view name,
+                                      std::string_view label);
 
 }  // namespace endorange

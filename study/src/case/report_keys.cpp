@@ -8,6 +8,8 @@ void define_report_keys(KeyTable& root, ReportSettings& report) {
   KeyTable table = root.table("report", Stage::report);
   table.key("resamples", report.resamples, format::Whole{0, max_resamples},
             "simulated samples behind each p-value; 0 gives none");
+  table.key("depth_resamples", report.depth_resamples, format::Whole{0, max_resamples},
+            "the same for the p-values of single depths");
   table.key("tested_errors", report.tested_errors, format::Whole{fewest_tested_errors, 1'000'000},
             "the most independent errors that a distribution is tested on");
   table.key("seed", report.seed, format::Whole{}, "of the choice of those errors, and of the resamples");

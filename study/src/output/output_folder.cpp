@@ -28,7 +28,7 @@ struct StageResult {
 constexpr std::array stage_results{
     StageResult{"errors.csv", Stage::estimate}, StageResult{"ranging.json", Stage::estimate},
     StageResult{"summary.json", Stage::report}, StageResult{"report.html", Stage::report},
-    StageResult{"figures", Stage::report}};
+    StageResult{"figures", Stage::report},      StageResult{"tables", Stage::report}};
 
 /// `wanted` if nothing has that name, or else the first free one of STEM-2.EXT, STEM-3.EXT...
 fs::path free_name(const fs::path& wanted) {

@@ -5,9 +5,15 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
+#include <numeric>
+#include <set>
+#include <unordered_map>
 
 #include "endorange/report/report.hpp"
+#include "endorange/study/report_stage.hpp"
+#include "endorange/study/version.hpp"
 #include "endorange/support/errors.hpp"
+#include "endorange/support/files.hpp"
 #include "endorange/support/table.hpp"
 #include "stages/fits_json.hpp"
 
@@ -39,25 +45,176 @@ FitSettings checked_fit_settings(const FitRequest& request) {
   return settings;
 }
 
+/// The rows that share a value of the group column.
+struct RowGroup {
+  std::string name;
+  std::vector<double> values{};
+  std::vector<std::size_t> units{};
+};
+
+/// For each row, the position of its cell among `names`, which gets the distinct cells in their order.
+std::vector<std::size_t> label_rows(const Table& table, const std::string& column,
+                                    std::vector<std::string>& names) {
+  std::unordered_map<std::string, std::size_t> positions;
+  std::vector<std::size_t> labels;
+  for (const std::string& cell : table.texts(column)) {
+    if (cell.empty()) {
+      throw InputError(table.place(labels.size()), column + " is empty", "fill it in, or remove the row");
+    }
+    const auto [entry, is_new] = positions.try_emplace(cell, names.size());
+    if (is_new) names.push_back(cell);
+    labels.push_back(entry->second);
+  }
+  return labels;
+}
+
+std::vector<RowGroup> read_groups(const Table& table, const FitRequest& request) {
+  constexpr std::size_t most_groups = 200;
+  const std::vector<double> values = table.numbers(request.column);
+  std::vector<std::string> names;
+  std::vector<std::size_t> labels(values.size());
+  if (!request.group_column.empty()) labels = label_rows(table, request.group_column, names);
+  if (names.size() > most_groups) {
+    throw InputError("--group",
+                     fmt::format("{} has {} different values, and the limit is {}", request.group_column,
+                                 names.size(), most_groups),
+                     "give a column that names a few groups of rows");
+  }
+  std::vector<RowGroup> groups(std::max<std::size_t>(names.size(), 1));
+  for (std::size_t i = 0; i < names.size(); ++i) groups[i].name = names[i];
+  std::vector<std::size_t> units(values.size());
+  std::iota(units.begin(), units.end(), 0);
+  if (std::vector<std::string> unit_names; !request.unit_column.empty()) {
+    units = label_rows(table, request.unit_column, unit_names);
+  }
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    groups[labels[row]].values.push_back(values[row]);
+    groups[labels[row]].units.push_back(units[row]);
+  }
+  return groups;
+}
+
+/// Why the rows cannot be taken as independent, if that is so. `fitted` are their values or magnitudes.
+std::optional<std::string> dependence(const RowGroup& group, std::span<const double> fitted,
+                                      const FitRequest& request) {
+  if (request.dependent) return "the rows were declared dependent";
+  if (!request.unit_column.empty()) {
+    if (std::set(group.units.begin(), group.units.end()).size() == group.units.size()) return std::nullopt;
+    return fmt::format("rows with the same {} depend on each other", request.unit_column);
+  }
+  if (request.independent || std::ranges::is_sorted(group.values) ||
+      std::ranges::is_sorted(group.values, std::greater{})) {
+    return std::nullopt;
+  }
+  const auto correlation = suspect_serial_correlation(fitted);
+  if (!correlation) return std::nullopt;
+  return fmt::format(
+      "neighbouring rows depend on each other, with a rank correlation of {:.2f} (if that comes from sorting "
+      "independent rows, give --independent)",
+      *correlation);
+}
+
+GroupStatistics fit_group(const RowGroup& group, const FitRequest& request, FitSettings settings) {
+  std::vector<double> fitted = group.values;
+  if (request.absolute) std::ranges::transform(fitted, fitted.begin(), [](double x) { return std::abs(x); });
+  GroupStatistics statistics;
+  statistics.name = group.name;
+  const auto dependent = dependence(group, fitted, request);
+  if (dependent) settings.resamples = 0;
+  statistics.all = fit_distributions(fitted, settings);
+  statistics.untested_because = dependent.value_or("");
+  if (!dependent) statistics.tested = statistics.all;
+
+  const bool scores_are_shown = !request.dir.empty() || !request.group_column.empty();
+  if (!scores_are_shown || fitted.empty()) return statistics;
+  const bool units_are_known = !dependent || !request.unit_column.empty();
+  statistics.score =
+      units_are_known ? score_errors(group.values, group.units, settings.seed) : score_errors(group.values);
+  if (!request.dir.empty()) statistics.add_curves(std::move(fitted));
+  return statistics;
+}
+
+/// Notes each group that no family fits. Throws InputError if that is all of them.
+void check_some_fit(const ColumnReport& report, const FitRequest& request, std::vector<std::string>& notes) {
+  std::vector<Fault> faults;
+  for (const GroupStatistics& group : report.groups) {
+    if (!group.all.fits.empty()) continue;
+    std::string place = fmt::format("{}, column {}", request.table.string(), request.column);
+    if (!group.name.empty()) place += fmt::format(", {} {}", request.group_column, group.name);
+    const std::string& reason = group.all.not_applicable.front().reason;
+    notes.push_back(fmt::format("{}: no fit: {}", place, reason));
+    faults.push_back({place, reason,
+                      request.families.empty()
+                          ? "check that this is the right column, and that it is complete"
+                          : "choose another --family, or use --absolute for signed errors"});
+  }
+  if (faults.size() == report.groups.size()) throw_if_any(std::move(faults));
+}
+
+std::vector<StudyFact> fit_facts(const FitRequest& request) {
+  std::vector<StudyFact> facts{{"program", "endorange " + program_version()},
+                               {"table", request.table.filename().string()},
+                               {"--column", request.column},
+                               {"--group", request.group_column},
+                               {"--unit", request.unit_column},
+                               {"--absolute", request.absolute ? "yes" : ""},
+                               {"--dependent", request.dependent ? "yes" : ""},
+                               {"--independent", request.independent ? "yes" : ""},
+                               {"--family", fmt::format("{}", fmt::join(request.families, ","))},
+                               {"--resamples", std::to_string(request.resamples)},
+                               {"--seed", std::to_string(request.seed)}};
+  std::erase_if(facts, [](const StudyFact& fact) { return fact.value.empty(); });
+  return facts;
+}
+
+nlohmann::ordered_json column_json(const ColumnReport& report) {
+  nlohmann::ordered_json json{{"n", 0}, {"group_column", report.group_column}};
+  std::size_t rows = 0;
+  for (const GroupStatistics& group : report.groups) {
+    auto fits = fits_json(group.all, group.tested.has_value());
+    if (!group.tested) fits["untested_because"] = group.untested_because;
+    if (group.score.n > 0) fits["score"] = score_json(group.score, "");
+    if (report.group_column.empty()) return fits;
+    nlohmann::ordered_json entry{{"group", group.name}};
+    entry.update(fits);
+    json["groups"].push_back(entry);
+    rows += group.all.n;
+  }
+  json["n"] = rows;
+  return json;
+}
+
 }  // namespace
 
 FitOutcome run_fit_stage(const FitRequest& request) {
   const FitSettings settings = checked_fit_settings(request);
-  const Table table(request.table, {request.column});
-  std::vector<double> values = table.numbers(request.column);
-  if (request.absolute) std::ranges::transform(values, values.begin(), [](double x) { return std::abs(x); });
-
-  const std::string place = fmt::format("{}, column {}", request.table.string(), request.column);
-  if (const auto obstacle = obstacle_to_fitting(values)) {
-    throw InputError(place, *obstacle, "check that this is the right column, and that it is complete");
+  if (!request.dir.empty()) {
+    check_report_folder(request.dir);
+    check_report_tools();
   }
-  const SampleFits fits = fit_distributions(values, settings);
-  if (fits.fits.empty()) {
-    const NotApplicable& first = fits.not_applicable.front();
-    throw InputError(place, fmt::format("{}: {}", info(first.family).name, first.reason),
-                     "choose another --family, or use --absolute for signed errors");
+  std::vector<std::string> columns{request.column, request.group_column, request.unit_column};
+  std::erase(columns, "");
+  const Table table(request.table, columns);
+  ColumnReport report{.column = request.column,
+                      .absolute = request.absolute,
+                      .group_column = request.group_column,
+                      .unit_column = request.unit_column,
+                      .groups = {},
+                      .facts = fit_facts(request)};
+  for (const RowGroup& group : read_groups(table, request)) {
+    report.groups.push_back(fit_group(group, request, settings));
   }
-  return {fits, fits_text(fits), result_json_text(fits_json(fits, true)), table.notes()};
+  std::vector<std::string> notes = table.notes();
+  check_some_fit(report, request, notes);
+  const auto json = column_json(report);
+  if (!request.dir.empty()) {
+    write_report_page(request.dir, report);
+    auto summary = summary_head_json();
+    summary.update(json);
+    write_file(request.dir / "summary.json", result_json_text(summary));
+    notes.push_back("the report is " + (request.dir / "report.html").string());
+  }
+  return {report_text(report), result_json_text(json), notes};
 }
 
 }  // namespace endorange

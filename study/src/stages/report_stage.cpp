@@ -1,19 +1,20 @@
 #include "endorange/study/report_stage.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "endorange/report/report.hpp"
 #include "endorange/study/version.hpp"
 #include "endorange/support/constants.hpp"
+#include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
+#include "output/manifest.hpp"
 #include "stages/fits_json.hpp"
 
 namespace endorange {
 namespace {
-
-constexpr int summary_format_version = 1;
 
 SetUpView set_up_view(std::span<const SimulatedRun> runs) {
   const SimulatedRun& shown = runs[runs.size() / 2];
@@ -50,21 +51,8 @@ std::vector<StudyFact> study_facts(std::span<const SimulatedRun> runs, const Pul
           {"simulation", fmt::format("{} time steps in {:.0f} s, over all depths", steps, seconds)}};
 }
 
-nlohmann::ordered_json score_json(const ErrorScore& score_mm, nlohmann::ordered_json json = {}) {
-  json["n"] = score_mm.n;
-  json["rmse_mm"] = score_mm.rmse;
-  json["bias_mm"] = score_mm.bias;
-  json["p90_mm"] = score_mm.p90;
-  return json;
-}
-
-nlohmann::ordered_json statistics_json(const ErrorStatistics& statistics) {
-  auto json = score_json(statistics.score_mm,
-                         {{"estimator", statistics.estimator}, {"protocol", statistics.protocol}});
-  json["constant_guess"] = score_json(statistics.constant_guess_mm);
-  for (const DepthScore& depth : statistics.by_depth) {
-    json["by_depth"].push_back(score_json(depth.score_mm, {{"depth_mm", depth.depth_mm}}));
-  }
+nlohmann::ordered_json sample_json(const SampleStatistics& statistics, const nlohmann::ordered_json& head) {
+  auto json = score_json(statistics.score, "_mm", head);
   json["all_errors"] = fits_json(statistics.all, false);
   if (statistics.tested) {
     json["independent_errors"] = fits_json(*statistics.tested, true);
@@ -75,50 +63,132 @@ nlohmann::ordered_json statistics_json(const ErrorStatistics& statistics) {
   return json;
 }
 
-nlohmann::ordered_json summary_json(const StudyReport& report) {
-  nlohmann::ordered_json json{{"format_version", summary_format_version},
-                              {"version", program_version()},
-                              {"body", report.body_name},
-                              {"noise", report.noise},
-                              {"coarse_cells", report.coarse_cells},
-                              {"constant_guess_mm", report.constant_guess_m / millimetre},
-                              {"best", nullptr},
-                              {"skipped", nlohmann::ordered_json::array()},
-                              {"ranging", nlohmann::ordered_json::array()}};
+nlohmann::ordered_json names_json(const ErrorStatistics& statistics) {
+  return {{"estimator", statistics.estimator}, {"protocol", statistics.protocol}};
+}
+
+nlohmann::ordered_json statistics_json(const ErrorStatistics& statistics) {
+  auto json = sample_json(statistics, names_json(statistics));
+  json["constant_guess"] = score_json(statistics.constant_guess_mm, "_mm");
+  for (const DepthStatistics& depth : statistics.by_depth) {
+    json["by_depth"].push_back(sample_json(depth, {{"depth_mm", depth.depth_mm}}));
+  }
+  return json;
+}
+
+nlohmann::ordered_json clean_paths_json(const StudyReport& report) {
+  auto paths = nlohmann::ordered_json::array();
+  for (const auto* list : {&report.statistics, &report.other_path}) {
+    const bool first = (report.clean_path == CleanPath::first) == (list == &report.statistics);
+    for (const ErrorStatistics& each : *list) {
+      if (each.estimator != name_of(EstimatorKind::clean)) continue;
+      auto json = score_json(each.score, "_mm",
+                             {{"path", first ? "first" : "strongest"}, {"protocol", each.protocol}});
+      for (const DepthStatistics& depth : each.by_depth) {
+        json["by_depth"].push_back(score_json(depth.score, "_mm", {{"depth_mm", depth.depth_mm}}));
+      }
+      paths.push_back(json);
+    }
+  }
+  return paths;
+}
+
+nlohmann::ordered_json summary_json(const StudyReport& report, nlohmann::ordered_json json) {
+  json["body"] = report.body_name;
+  json["noise"] = report.diagnostics.noise;
+  json["coarse_cells"] = report.coarse_cells;
+  json["constant_guess_mm"] = report.diagnostics.constant_guess_m / millimetre;
+  json["best"] = nullptr;
+  for (const char* list : {"skipped", "ranging", "training"}) json[list] = nlohmann::ordered_json::array();
   if (const ErrorStatistics* best = best_estimator(report.statistics)) {
-    json["best"] = score_json(best->score_mm, {{"estimator", best->estimator}, {"protocol", best->protocol}});
+    json["best"] = score_json(best->score, "_mm", names_json(*best));
     if (!best->all.fits.empty())
       json["best"]["family"] = info(best->all.fits.front().distribution.family).name;
   }
-  for (const SkippedProtocol& skipped : report.skipped) {
+  for (const SkippedProtocol& skipped : report.diagnostics.skipped) {
     json["skipped"].push_back({{"protocol", skipped.protocol}, {"reason", skipped.reason}});
   }
   for (const ErrorStatistics& statistics : report.statistics)
     json["ranging"].push_back(statistics_json(statistics));
+  for (const TrainingSummary& each : report.training) {
+    json["training"].push_back({{"estimator", each.estimator},
+                                {"protocol", each.protocol},
+                                {"trainings", each.trainings},
+                                {"rows", each.rows},
+                                {"iterations", each.iterations},
+                                {"training_s", each.training_s}});
+  }
+  json["clean_paths"] = clean_paths_json(report);
   return json;
+}
+
+StudyReport study_report(const StudyResults& results, const std::string& name) {
+  const std::vector<SimulatedRun>& runs = results.runs;
+  const ReportSettings& settings = results.settings;
+  const StatisticsSettings tests{.fit = {.resamples = settings.resamples, .seed = settings.seed},
+                                 .depth_resamples = settings.depth_resamples,
+                                 .most_tested = static_cast<std::size_t>(settings.tested_errors)};
+  const StatisticsSettings scores_only{.fit = {.resamples = 0, .seed = settings.seed, .families = {}}};
+  return {.name = name,
+          .body_name = runs.front().body_name,
+          .set_up = set_up_view(runs),
+          .pulse = results.pulse,
+          .coarse_cells = std::ranges::any_of(runs, &SimulatedRun::coarse_cells),
+          .diagnostics = results.estimates.diagnostics,
+          .statistics = error_statistics(results.estimates, tests, runs.front().receiver_heights_m),
+          .clean_path = results.clean_path,
+          .other_path = error_statistics(results.other_path, scores_only),
+          .training = summarise_training(results.estimates.diagnostics.training),
+          .facts = study_facts(runs, results.pulse),
+          .case_text = results.case_text};
 }
 
 }  // namespace
 
 void check_report_tools() { check_gnuplot(); }
 
-ReportOutcome write_report(const std::filesystem::path& dir, const Estimates& estimates,
-                           std::span<const SimulatedRun> runs, const Pulse& pulse,
-                           const std::string& case_text, const ReportSettings& settings) {
-  const StudyReport report{
-      .body_name = runs.front().body_name,
-      .set_up = set_up_view(runs),
-      .noise = estimates.diagnostics.noise,
-      .coarse_cells = std::ranges::any_of(runs, &SimulatedRun::coarse_cells),
-      .constant_guess_m = estimates.diagnostics.constant_guess_m,
-      .statistics = error_statistics(estimates, {.resamples = settings.resamples, .seed = settings.seed},
-                                     settings.tested_errors),
-      .skipped = estimates.diagnostics.skipped,
-      .facts = study_facts(runs, pulse),
-      .case_text = case_text};
-  ReportOutcome outcome{report_text(report), result_json_text(summary_json(report))};
+void check_report_folder(const std::filesystem::path& dir) {
+  const std::string place = "-o " + dir.string();
+  std::error_code ignored;
+  if (std::filesystem::exists(dir / manifest_name, ignored)) {
+    throw InputError(place, "this is a study's folder, and its own report would be lost",
+                     "give another folder");
+  }
+  std::filesystem::path existing = std::filesystem::absolute(dir);
+  while (!std::filesystem::exists(existing, ignored)) existing = existing.parent_path();
+  if (!std::filesystem::is_directory(existing) || ::access(existing.c_str(), W_OK) != 0) {
+    throw InputError(place, existing.string() + " is not a folder that you can write to",
+                     "give another folder");
+  }
+}
+
+ReportOutcome write_report(const std::filesystem::path& dir, const StudyResults& results) {
+  const StudyReport report = study_report(results, "");
+  ReportOutcome outcome{report_text(report), result_json_text(summary_json(report, summary_head_json()))};
   write_file(dir / "summary.json", outcome.json);
   write_report_page(dir, report);
+  return outcome;
+}
+
+ReportOutcome write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
+                               const std::function<StudyResults(std::size_t)>& results_of) {
+  std::vector<StudyReport> studies;
+  auto json = summary_head_json();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    StudyResults results = results_of(i);
+    results.settings.depth_resamples = 0;  // Each study's own report has those tests.
+    studies.push_back(study_report(results, names[i]));
+    auto summary = summary_json(studies.back(), {{"study", names[i]}});
+    for (auto& entry : summary["ranging"]) {
+      for (auto& depth : entry["by_depth"]) {
+        for (const char* key : {"all_errors", "independent_errors", "untested_because"}) depth.erase(key);
+      }
+    }
+    json["studies"].push_back(summary);
+  }
+  ReportOutcome outcome{report_text(studies), result_json_text(json)};
+  write_report_page(dir, studies);
+  write_file(dir / "summary.json", outcome.json);
   return outcome;
 }
 

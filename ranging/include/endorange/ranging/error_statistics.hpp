@@ -6,42 +6,54 @@
 #include <string>
 #include <vector>
 
-#include "endorange/postproc/statistics/fits.hpp"
-#include "endorange/postproc/statistics/scores.hpp"
+#include "endorange/postproc/statistics/sample_statistics.hpp"
 #include "endorange/ranging/estimates.hpp"
 
 namespace endorange {
 
 inline constexpr std::size_t fewest_tested_errors = 20;
 
-struct DepthScore {
+struct StatisticsSettings {
+  FitSettings fit{};
+  int depth_resamples = 0;        ///< In place of `fit.resamples`, for the many tests of single depths.
+  std::size_t most_tested = 200;  ///< Independent errors in one test.
+};
+
+/// Without curves.
+struct DepthStatistics : SampleStatistics {
   double depth_mm = 0;
-  ErrorScore score_mm;
 };
 
-struct CdfPoint {
-  double error_mm = 0;
-  double probability = 0;
+struct PlaceScore {
+  double depth_mm = 0;
+  double height_mm = 0;
+  double rmse_mm = 0;
 };
 
-/// The errors of one estimator under one protocol. The distributions are of the absolute error in mm.
-struct ErrorStatistics {
+struct HeightScore {
+  double height_mm = 0;
+  double rmse_mm = 0;
+};
+
+/// The errors of one estimator under one protocol, in mm. The distributions are of the absolute error, and
+/// the scores' margins come from resampling noise draws.
+struct ErrorStatistics : SampleStatistics {
   std::string estimator;
   std::string protocol;
-  ErrorScore score_mm{};
-  ErrorScore constant_guess_mm{};  ///< On the same rows.
-  std::vector<DepthScore> by_depth{};
+  ErrorScore constant_guess_mm;  ///< On the same rows.
+  std::vector<DepthStatistics> by_depth;
+  std::vector<HeightScore> by_height;
+  std::vector<PlaceScore> by_place;
+};
 
-  SampleFits all{};                    ///< Fitted to every error. They are not independent, so without tests.
-  std::optional<SampleFits> tested{};  ///< Fitted to independent errors, and tested.
-  std::string untested_because{};
-
-  std::vector<CdfPoint> empirical_cdf{};  ///< A few hundred of the errors, the extremes included.
-  std::vector<std::vector<CdfPoint>>
-      fitted_cdfs{};  ///< One for each of `all.fits`, up to nearly every error.
-
-  /// The family's fit to the independent errors, if there is one.
-  [[nodiscard]] const Fit* test_of(Family family) const;
+/// The mean effort of one network's trainings under one protocol.
+struct TrainingSummary {
+  std::string estimator;
+  std::string protocol;
+  int trainings = 0;
+  double rows = 0;
+  double iterations = 0;
+  double training_s = 0;
 };
 
 /// At most `most` absolute errors in mm, each from a depth and receiver drawn at random, with a noise draw
@@ -49,10 +61,13 @@ struct ErrorStatistics {
 [[nodiscard]] std::vector<double> independent_errors_mm(std::span<const RangeError* const> errors,
                                                         std::size_t most, std::uint64_t seed);
 
-/// One for each estimator and protocol, in the order of the errors. Uses OpenMP's threads.
+/// One for each estimator and protocol, in the order of the errors. Uses OpenMP's threads. Receivers that
+/// have no entry in `heights_m` are left out of the scores by height and place.
 [[nodiscard]] std::vector<ErrorStatistics> error_statistics(const Estimates& estimates,
-                                                            const FitSettings& settings,
-                                                            std::size_t most_tested);
+                                                            const StatisticsSettings& settings,
+                                                            std::span<const double> heights_m = {});
+
+[[nodiscard]] std::vector<TrainingSummary> summarise_training(std::span<const TrainingRecord> records);
 
 /// The lowest RMSE under the strictest protocol, since a random split flatters. Null if there are none.
 [[nodiscard]] const ErrorStatistics* best_estimator(std::span<const ErrorStatistics> statistics);

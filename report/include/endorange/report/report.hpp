@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "endorange/phantoms/body_slice.hpp"
 #include "endorange/ranging/error_statistics.hpp"
+#include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/support/geometry.hpp"
+#include "endorange/support/pulse.hpp"
 
 namespace endorange {
 
@@ -25,25 +28,44 @@ struct StudyFact {
 
 /// All that a report shows. Nothing is computed from it.
 struct StudyReport {
+  std::string name;  ///< Among other studies.
   std::string body_name;
   SetUpView set_up;
-  bool noise = false;
+  Pulse pulse;
   bool coarse_cells = false;
-  double constant_guess_m = 0;
+  RangingDiagnostics diagnostics;
   std::vector<ErrorStatistics> statistics;
-  std::vector<SkippedProtocol> skipped;
+  CleanPath clean_path = CleanPath::strongest;  ///< That of `statistics`.
+  std::vector<ErrorStatistics> other_path;      ///< CLEAN's on the other path, without fits.
+  std::vector<TrainingSummary> training;
   std::vector<StudyFact> facts;  ///< What reproduces the study, besides the case.
   std::string case_text;
 };
 
-/// The answer, the notices and the table of scores, for a terminal.
+struct GroupStatistics : SampleStatistics {
+  std::string name;
+};
+
+/// The fits to a column of someone's table.
+struct ColumnReport {
+  std::string column;
+  bool absolute = false;
+  std::string group_column;  ///< If empty, there is one group, without a name.
+  std::string unit_column;
+  std::vector<GroupStatistics> groups;
+  std::vector<StudyFact> facts;  ///< What reproduces it.
+};
+
+/// The answer, the notices and the main tables, for a terminal.
 [[nodiscard]] std::string report_text(const StudyReport& report);
+[[nodiscard]] std::string report_text(std::span<const StudyReport> studies);
+[[nodiscard]] std::string report_text(const ColumnReport& report);
 
-/// Writes report.html into `dir`, and each figure with its script and data into dir/figures.
+/// Writes report.html into `dir`, each figure with its script and data into dir/figures, and each table into
+/// dir/tables.
 void write_report_page(const std::filesystem::path& dir, const StudyReport& report);
-
-/// The fits to one sample, best first, for a terminal.
-[[nodiscard]] std::string fits_text(const SampleFits& fits);
+void write_report_page(const std::filesystem::path& dir, std::span<const StudyReport> studies);
+void write_report_page(const std::filesystem::path& dir, const ColumnReport& report);
 
 /// Throws std::runtime_error, with the remedy, if gnuplot cannot be started.
 void check_gnuplot();

@@ -16,13 +16,18 @@ struct FitRequest {
   std::vector<std::string> families{};      ///< --family, by name; none means all nine.
   int resamples = FitSettings{}.resamples;  ///< --resamples; 0 gives no p-values.
   std::uint64_t seed = FitSettings{}.seed;  ///< --seed.
+  std::string group_column{};               ///< --group: each of its values is fitted by itself.
+  std::string unit_column{};                ///< --unit: rows that share its value depend on each other.
+  bool dependent = false;                   ///< --dependent: so do all rows, in an unknown way.
+  bool independent = false;                 ///< --independent: they do not, whatever their order suggests.
+  std::filesystem::path dir{};              ///< -o: where a report goes, if one is wanted.
 };
 
 struct FitOutcome {
-  SampleFits fits;
-  std::string text;                ///< For standard output; ends with a line break.
-  std::string json;                ///< The same, for --json.
-  std::vector<std::string> notes;  ///< For standard error: lines of the table that were not read as rows.
+  std::string text;  ///< For standard output; ends with a line break.
+  std::string json;  ///< The same, for --json.
+  std::vector<std::string>
+      notes;  ///< For standard error: skipped lines, groups without a fit, and the report.
 };
 
 /// Throws InputError, with the table's line or the command's option as the place.

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "endorange/ranging/estimates.hpp"
+#include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/study/report_settings.hpp"
 #include "endorange/study/simulated_run.hpp"
 #include "endorange/support/pulse.hpp"
@@ -20,10 +23,26 @@ struct ReportOutcome {
 /// Throws std::runtime_error, with the remedy, if gnuplot cannot be started.
 void check_report_tools();
 
-/// Fits the errors' distributions, and writes summary.json, report.html and figures/ into `dir`.
-/// `runs` must not be empty; `case_text` is the case with every default filled in.
-[[nodiscard]] ReportOutcome write_report(const std::filesystem::path& dir, const Estimates& estimates,
-                                         std::span<const SimulatedRun> runs, const Pulse& pulse,
-                                         const std::string& case_text, const ReportSettings& settings);
+/// Throws InputError unless a report on something else than one study can be written into `dir`.
+void check_report_folder(const std::filesystem::path& dir);
+
+/// What one study's report is made from.
+struct StudyResults {
+  std::vector<SimulatedRun> runs;  ///< Not empty.
+  Estimates estimates;
+  CleanPath clean_path = CleanPath::strongest;  ///< That of `estimates`.
+  Estimates other_path;                         ///< CLEAN's on the other path; may be empty.
+  Pulse pulse;
+  std::string case_text;  ///< With every default filled in.
+  ReportSettings settings;
+};
+
+/// Fits the errors' distributions, and writes summary.json, report.html, figures/ and tables/ into `dir`.
+[[nodiscard]] ReportOutcome write_report(const std::filesystem::path& dir, const StudyResults& results);
+
+/// The same for several studies side by side. `results_of` is asked once for each name's position.
+[[nodiscard]] ReportOutcome write_comparison(const std::filesystem::path& dir,
+                                             std::span<const std::string> names,
+                                             const std::function<StudyResults(std::size_t)>& results_of);
 
 }  // namespace endorange

@@ -48,4 +48,8 @@ ReportOutcome estimate_study(const StudyRequest& request, const Observer& observ
 /// Writes the report anew, after estimating if the folder has no estimates for its case.
 ReportOutcome report_study(const StudyRequest& request, const Observer& observer);
 
+/// Writes one report on the finished `studies` into `request.dir`, and leaves their own folders alone.
+ReportOutcome compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
+                              const Observer& observer);
+
 }  // namespace endorange

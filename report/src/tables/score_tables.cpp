@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "endorange/support/constants.hpp"
+#include "tables/tables.hpp"
+#include "wording.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr const char* confidence_margin = "95 % margin";
+
+/// Without rows. The scores' columns follow those named in `leading`.
+ReportTable empty_scores_table(const std::vector<std::string>& leading, const std::string& unit) {
+  ReportTable table;
+  for (const std::string& heading : leading) table.columns.push_back({heading, false});
+  table.columns.push_back({"errors"});
+  for (const char* measure : {"RMSE", "bias", "50 %", "90 %", "95 %"}) {
+    table.columns.push_back({measure + unit, true, confidence_margin});
+  }
+  return table;
+}
+
+ReportCell measure_cell(const ErrorScore& score, double ErrorMeasures::*measure) {
+  return number_cell(score.*measure, score.margins ? std::optional((*score.margins).*measure) : std::nullopt);
+}
+
+void add_score_row(ReportTable& table, const std::vector<std::string>& leading, ErrorScore score) {
+  if (std::abs(score.bias) < 1e-12 * score.rmse) score.bias = 0;  // Errors that cancel leave rounding.
+  std::vector<ReportCell>& row = table.rows.emplace_back(leading.begin(), leading.end());
+  row.push_back(count_cell(score.n));
+  for (const auto measure : {&ErrorMeasures::rmse, &ErrorMeasures::bias, &ErrorMeasures::p50,
+                             &ErrorMeasures::p90, &ErrorMeasures::p95}) {
+    row.push_back(measure_cell(score, measure));
+  }
+}
+
+std::string constant_guess_title(const StudyReport& report) {
+  return fmt::format("always {:g} mm", report.diagnostics.constant_guess_m / millimetre);
+}
+
+std::string path_title(const StudyReport& report, bool chosen) {
+  return (report.clean_path == CleanPath::first) == chosen ? "first" : "strongest";
+}
+
+}  // namespace
+
+ReportTable scores_table(const StudyReport& report) {
+  ReportTable table = empty_scores_table({"protocol", "estimator"}, " (mm)");
+  table.columns.push_back({"paper's 90 % (mm)"});
+  for (const std::string& protocol : protocols_of(report)) {
+    const std::vector<const ErrorStatistics*> estimators = statistics_under(report, protocol);
+    for (const ErrorStatistics* each : estimators) {
+      add_score_row(table, {protocol_title(protocol), estimator_title(each->estimator)}, each->score);
+      const auto* published =
+          std::ranges::find(published_scores, each->estimator, &PublishedScore::estimator);
+      table.rows.back().push_back(published == published_scores.end()
+                                      ? ReportCell("")
+                                      : ReportCell(fmt::format("{}", published->p90_mm), published->p90_mm));
+    }
+    add_score_row(table, {protocol_title(protocol), constant_guess_title(report)},
+                  estimators.front()->constant_guess_mm);
+    table.rows.back().emplace_back("");
+  }
+  return table;
+}
+
+ReportTable scores_table(std::span<const StudyReport> studies) {
+  ReportTable table = empty_scores_table({"protocol", "study", "estimator"}, " (mm)");
+  for (const std::string& protocol : protocols_of(studies)) {
+    for (const StudyReport& study : studies) {
+      const std::vector<const ErrorStatistics*> estimators = statistics_under(study, protocol);
+      if (estimators.empty()) continue;
+      for (const ErrorStatistics* each : estimators) {
+        add_score_row(table, {protocol_title(protocol), study.name, estimator_title(each->estimator)},
+                      each->score);
+      }
+      add_score_row(table, {protocol_title(protocol), study.name, constant_guess_title(study)},
+                    estimators.front()->constant_guess_mm);
+    }
+  }
+  return table;
+}
+
+ReportTable scores_table(const SampleRows& samples) {
+  ReportTable table = empty_scores_table({samples.heading}, samples.unit);
+  for (const SampleRows::Row& row : samples.rows) add_score_row(table, {row.name}, row.statistics->score);
+  return table;
+}
+
+ReportTable rmse_by_depth_table(const StudyReport& report, const std::string& protocol) {
+  ReportTable table{.columns = {{"depth (mm)", false}}};
+  std::vector<const ErrorStatistics*> estimators = statistics_under(report, protocol);
+  for (const ErrorStatistics* each : estimators) {
+    table.columns.push_back({estimator_title(each->estimator) + " (mm)", true, confidence_margin});
+  }
+  for (const ErrorStatistics& each : report.other_path) {
+    if (each.protocol != protocol) continue;
+    estimators.push_back(&each);
+    table.columns.push_back(
+        {fmt::format("CLEAN, {} path (mm)", path_title(report, false)), true, confidence_margin});
+  }
+  std::map<double, std::vector<ReportCell>> rows;
+  for (std::size_t i = 0; i < estimators.size(); ++i) {
+    for (const DepthStatistics& depth : estimators[i]->by_depth) {
+      std::vector<ReportCell>& row = rows[depth.depth_mm];
+      row.resize(table.columns.size(), number_cell({}));
+      row.front() = fmt::format("{:g}", depth.depth_mm);
+      row[i + 1] = measure_cell(depth.score, &ErrorMeasures::rmse);
+    }
+  }
+  for (const auto& [depth_mm, row] : rows) table.rows.push_back(row);
+  table.rows.push_back({ReportCell("all")});
+  for (const ErrorStatistics* each : estimators) {
+    table.rows.back().push_back(measure_cell(each->score, &ErrorMeasures::rmse));
+  }
+  return table;
+}
+
+ReportTable clean_paths_table(const StudyReport& report) {
+  ReportTable table = empty_scores_table({"protocol", "path"}, " (mm)");
+  for (const std::string& protocol : protocols_of(report)) {
+    for (const bool chosen : {true, false}) {
+      for (const ErrorStatistics& each : chosen ? report.statistics : report.other_path) {
+        if (each.protocol != protocol || each.estimator != name_of(EstimatorKind::clean)) continue;
+        add_score_row(table, {protocol_title(protocol), path_title(report, chosen)}, each.score);
+      }
+    }
+  }
+  return table;
+}
+
+ReportTable training_table(const StudyReport& report) {
+  ReportTable table{
+      .columns = {
+          {"protocol", false}, {"network", false}, {"trainings"}, {"rows"}, {"iterations"}, {"time (s)"}}};
+  for (const std::string& protocol : protocols_of(report)) {
+    for (const TrainingSummary& each : report.training) {
+      if (each.protocol != protocol) continue;
+      table.rows.push_back({protocol_title(protocol), estimator_title(each.estimator),
+                            count_cell(each.trainings), number_cell(each.rows), number_cell(each.iterations),
+                            number_cell(each.training_s)});
+    }
+  }
+  return table;
+}
+
+SampleRows group_rows(const ColumnReport& report) {
+  SampleRows samples{.heading = report.group_column.empty() ? "column" : report.group_column, .unit = ""};
+  for (const GroupStatistics& group : report.groups) {
+    samples.rows.push_back({group.name.empty() ? report.column : group.name, &group});
+  }
+  return samples;
+}
+
+}  // namespace endorange
