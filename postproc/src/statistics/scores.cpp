@@ -50,6 +50,12 @@ ErrorMeasures resampled_measures(std::span<const UnitError> errors, std::size_t 
   return measures;
 }
 
+/// A magnitude that comes out too small does so with too small a standard error. The upper half of the
+/// interval on a logarithmic scale allows for that. The cap is for magnitudes near zero.
+double widened_margin(double magnitude, double margin) {
+  return margin < magnitude ? magnitude * std::expm1(margin / magnitude) : margin * std::expm1(1.0);
+}
+
 }  // namespace
 
 ErrorScore score_errors(std::span<const double> errors) {
@@ -97,7 +103,8 @@ ErrorScore score_errors(std::span<const double> errors, std::span<const std::siz
                              &ErrorMeasures::p90, &ErrorMeasures::p95}) {
     std::vector<double> values(resamples);
     std::ranges::transform(resampled, values.begin(), measure);
-    margins.*measure = quantile(student, 0.975) * std::sqrt(make_sample(std::move(values)).variance());
+    const double margin = quantile(student, 0.975) * std::sqrt(make_sample(std::move(values)).variance());
+    margins.*measure = measure == &ErrorMeasures::bias ? margin : widened_margin(score.*measure, margin);
   }
   return score;
 }

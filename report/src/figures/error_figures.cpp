@@ -25,6 +25,11 @@ Figure comparing_chart(const Compared<Statistics>& compared, std::string_view ki
   Figure figure = chart(fmt::format("{}_{}", kind, compared.name), x_label, y_label, 400);
   figure.add_commands("set key below horizontal height 1\nset title " + gnuplot_text(compared.title) +
                       " offset 0,-0.7");
+  constexpr std::size_t widest_key = 330;  // In letters times their size.
+  std::size_t letters = 0;
+  for (const auto& curve : compared.curves) letters = std::max(letters, curve.title.size());
+  if (letters > 30)
+    figure.add_commands(fmt::format("set key font ',{}'", std::max<std::size_t>(widest_key / letters, 4)));
   return figure;
 }
 
@@ -223,8 +228,10 @@ Figure quantiles_figure(const SampleStatistics& sample, std::string_view name, s
                                  fit.style_and_title));
   }
   const double high = std::lerp(observed.front().value, observed.back().value, 1.05);
-  for (const char axis : {'x', 'y'}) figure.add_commands(range_command(axis, observed.front().value, high));
-  figure.add_commands("set key bottom right");
+  const double lowest = observed.front().value;
+  const double low = lowest > 0 && lowest < high / 10 ? 0 : lowest;
+  for (const char axis : {'x', 'y'}) figure.add_commands(range_command(axis, low, high));
+  figure.add_commands("set key top left");
   figure.plot(curves);
   return figure;
 }

@@ -132,7 +132,7 @@ std::string curve_style(std::size_t position) {
 
 Figure chart(std::string_view name, std::string_view x_label, std::string_view y_label, int height_px) {
   Figure figure(name, panel_width_px, height_px);
-  figure.add_commands("set grid linetype 1 linecolor '#e4e4e4' linewidth 0.6");
+  figure.add_commands("set grid linetype 1 linecolor '#e4e4e4' linewidth 0.6\nset format xy '%.8g'");
   figure.add_commands(
       fmt::format("set xlabel {}\nset ylabel {}", gnuplot_text(x_label), gnuplot_text(y_label)));
   return figure;

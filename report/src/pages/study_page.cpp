@@ -95,9 +95,9 @@ void add_accuracy(Page& page, const StudyReport& report) {
   page.panels(maps, fmt::format("Error against depth and height: {}. Each map has its own scale.",
                                 protocol_title(protocols.front())));
   if (!report.other_path.empty()) {
-    page.table(
-        "clean_paths", clean_paths_table(report),
-        "CLEAN on the strongest path and on the first, each with its own calibration, on the same noise.");
+    page.table("clean_paths", clean_paths_table(report),
+               "CLEAN on the strongest path and on the first, each with its own calibration, on the same "
+               "noise. They agree where it finds one path.");
   }
   page.table(
       "training", training_table(report),

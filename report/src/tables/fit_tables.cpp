@@ -37,8 +37,18 @@ ReportCell p_value_cell(std::optional<double> p_value) {
   return p_value ? ReportCell(fmt::format("{:.3g}", *p_value), *p_value) : number_cell({});
 }
 
+ReportCell textbook_cell(double a2) {
+  const double p_value = known_parameter_p_value(a2);
+  return {p_value < 0.001 ? "< 0.001" : fmt::format("{:.3f}", p_value), p_value};
+}
+
 std::vector<ReportTable::Column> fit_columns(const std::string& unit) {
-  return {{"family", false}, {"parameters" + unit, false}, {"AIC"}, {"above best"}, {"A²"}, {"p-value"},
+  return {{"family", false},
+          {unit.empty() ? "parameters" : "parameters of the error" + unit, false},
+          {"AIC"},
+          {"above best"},
+          {"A²"},
+          {"p-value"},
           {"textbook p"}};
 }
 
@@ -51,9 +61,7 @@ std::vector<ReportCell> fit_row(const Fit& fit, const Fit& best, const Fit* test
           {fmt::format("{:.1f}", fit.aic - best.aic), fit.aic - best.aic},
           test != nullptr ? number_cell(test->a2) : number_cell({}),
           p_value_cell(tested ? test->p_value : std::nullopt),
-          tested ? ReportCell(fmt::format("{:.3f}", known_parameter_p_value(test->a2)),
-                              known_parameter_p_value(test->a2))
-                 : number_cell({})};
+          tested ? textbook_cell(test->a2) : number_cell({})};
 }
 
 constexpr const char* textbook_note =
