@@ -38,9 +38,7 @@ def main() -> None:
     start_s = time.process_time()
     stats.goodness_of_fit(stats.genextreme, sample, statistic="ad", n_mc_samples=999, random_state=1)
     scipy_s = time.process_time() - start_s
-    print(
-        f"80 values, 999 resamples: {ours_s:.3f} s, SciPy {scipy_s:.1f} s, ratio {scipy_s / ours_s:.0f}"
-    )
+    print(f"80 values, 999 resamples: {ours_s:.3f} s, SciPy {scipy_s:.1f} s, ratio {scipy_s / ours_s:.0f}")
 
     million = gev.rvs(1_000_000, random_state=2)
     print(f"a million values, GEV: {fit_cpu_s(program, million, '--family', 'gev'):.1f} s")

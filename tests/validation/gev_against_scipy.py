@@ -76,9 +76,7 @@ def main() -> None:
     )
     print(f"rejected: {size:.1f} % of them, and {power:.1f} % of {others} half-normal samples")
     untested = sum(fit["p_value"] is None for fit in correlated)
-    print(
-        f"{others} correlated samples: {untested} untested, {rejected_percent(correlated):.1f} % rejected"
-    )
+    print(f"{others} correlated samples: {untested} untested, {rejected_percent(correlated):.1f} % rejected")
     passed = not below_truth and not below_scipy and abs(size - 5) <= 1.5 and power >= 40
     sys.exit(0 if passed and rejected_percent(correlated) <= 8 else 1)
 
