@@ -22,7 +22,9 @@ class Reports(ProgramTest):
 
     def test_every_depth_is_tested_on_200_errors_and_both_paths_are_scored(self):
         (self.dir / "tiny.toml").write_text((self.dir / "tiny.toml").read_text().replace("draws = 3", ""))
-        summary = self.json("run", "tiny.toml", "-o", "out", *sets("report.depth_resamples=19"))
+        # A template with a carrier leaves a residue, in which CLEAN finds paths before the strongest.
+        options = sets("report.depth_resamples=19", "clean.template=pulse")
+        summary = self.json("run", "tiny.toml", "-o", "out", *options)
         for entry in summary["ranging"]:
             rows = self.table(f"out/tables/scores_clean_{entry['protocol']}.csv")
             for depth, row in zip(entry["by_depth"], rows[:-1], strict=True):
@@ -39,6 +41,8 @@ class Reports(ProgramTest):
         }
         for entry in other["ranging"]:
             self.assertAlmostEqual(entry["rmse_mm"], first[entry["protocol"]])
+        for entry in summary["ranging"]:
+            self.assertNotAlmostEqual(entry["rmse_mm"], first[entry["protocol"]])
 
     def test_a_comparison_repeats_each_study_and_changes_none(self):
         own = [
