@@ -71,7 +71,7 @@ const Traces& Simulation::traces() const { return parts_->recorder.traces(); }
 std::string Simulation::strongest_field_place() const {
   const Index3 cell = strongest_cell(*parts_->engine, parts_->scheme.shape());
   const Vec3 place_m = parts_->model.grid.node_m(cell);
-  return fmt::format("at ({:.1f}, {:.1f}, {:.1f}) mm, in cell ({})", place_m[0] / millimetre,
+  return fmt::format("near ({:.1f}, {:.1f}, {:.1f}) mm, in cell ({})", place_m[0] / millimetre,
                      place_m[1] / millimetre, place_m[2] / millimetre, fmt::join(cell, ", "));
 }
 

@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include <boost/test/unit_test.hpp>
+#include <regex>
 
 #include "endorange/solver/stop_rule.hpp"
 #include "models.hpp"
@@ -27,10 +28,10 @@ std::int64_t steps_taken(const Model& model, const EngineOptions& options = {}) 
   return simulation.steps();
 }
 
-auto message_has(const std::string& words) {
-  return [words](const std::runtime_error& error) {
+auto message_has(const std::string& pattern) {
+  return [pattern](const std::runtime_error& error) {
     BOOST_TEST_MESSAGE(error.what());
-    return std::string(error.what()).find(words) != std::string::npos;
+    return std::regex_search(error.what(), std::regex(pattern));
   };
 }
 
@@ -73,8 +74,9 @@ BOOST_AUTO_TEST_CASE(divergence_is_reported_with_its_place) {
   };
   model.dipoles.push_back({.moment_a_m = short_waveform});
   model.probes.push_back({{0, 0, 2e-3}});
+  // The place is the middle of a patch of overflow that is tens of cells wide by then, and cut by the walls.
   BOOST_CHECK_EXCEPTION(Simulation(model).advance(5000), std::runtime_error,
-                        message_has("at (30.0, 0.0, 0.0) mm"));
+                        message_has(R"(diverged .* near \((29|30|31)\.0, 0\.0, 0\.0\) mm)"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

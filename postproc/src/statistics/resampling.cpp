@@ -100,11 +100,12 @@ Sample draw_grid_counts(const Distribution& distribution, const ResamplePlan& pl
 RoundingGrid find_rounding_grid(const Sample& sample) {
   constexpr int most_steps_in_least_gap = 5;
   if (sample.size == static_cast<double>(sample.values.size())) return {};
-  std::vector<double> gaps(sample.values.size());
-  std::adjacent_difference(sample.values.begin(), sample.values.end(), gaps.begin());
-  gaps.erase(gaps.begin());
-  // Arithmetic on rounded values, such as a subtraction, leaves copies that differ in their last bits.
-  std::erase_if(gaps, [&](double gap) { return gap < 1e-13 * sample.largest_magnitude(); });
+  std::vector<double> gaps;
+  for (std::size_t n = 1; n < sample.values.size(); ++n) {
+    // Arithmetic on rounded values, such as a subtraction, leaves copies that differ in their last bits.
+    const double gap = sample.values[n] - sample.values[n - 1];
+    if (gap >= 1e-13 * sample.largest_magnitude()) gaps.push_back(gap);
+  }
   std::ranges::sort(gaps);
   for (int parts = 1; parts <= most_steps_in_least_gap && !gaps.empty(); ++parts) {
     if (const auto step = common_step(gaps, gaps.front() / parts)) return {sample.lowest(), *step};
