@@ -105,7 +105,7 @@ set yrange [{:g}:{:g}])",
 
 Figure body_figure(const SetUpView& set_up, std::string_view name) {
   const BodySlice& slice = set_up.slice;
-  Figure figure(name, 640, 640);
+  Figure figure(name, 720, 500);
   const double pixel_mm = slice.pixel_m / millimetre;
   std::vector<std::string> curves{
       fmt::format("{} matrix using ({:g}+($1+0.5)*{:g}):({:g}+($2+0.5)*{:g}):3 with image notitle",
