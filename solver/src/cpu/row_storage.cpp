@@ -1,9 +1,9 @@
 #include "cpu/row_storage.hpp"
 
 #include <algorithm>
-#include <exception>
 
 #include "cpu/media_table.hpp"
+#include "endorange/support/parallel.hpp"
 
 namespace endorange {
 
@@ -29,20 +29,13 @@ void RowStorage::sample_media(const Scheme& scheme) {
   MediaTable table(lanes_, scheme.poles());
   media_offsets_.resize(shape_[2]);
   std::vector<std::vector<Injection>> injections(shape_[2]);
-  std::vector<std::exception_ptr> failures(shape_[2]);
-#pragma omp parallel for schedule(dynamic)
-  for (int k = 0; k < shape_[2]; ++k) {
-    try {
-      PlaneCoefficients plane = scheme.plane(k);
-      media_offsets_[k] = table.add_plane(plane, shape_[0]);
-      injections[k] = std::move(plane.injections);
-    } catch (...) {
-      failures[k] = std::current_exception();
-    }
-  }
-  for (int k = 0; k < shape_[2]; ++k) {
-    if (failures[k]) std::rethrow_exception(failures[k]);
-    injections_.insert(injections_.end(), injections[k].begin(), injections[k].end());
+  parallel_for(media_offsets_.size(), [&](std::size_t k) {
+    PlaneCoefficients plane = scheme.plane(static_cast<int>(k));
+    media_offsets_[k] = table.add_plane(plane, shape_[0]);
+    injections[k] = std::move(plane.injections);
+  });
+  for (const auto& in_plane : injections) {
+    injections_.insert(injections_.end(), in_plane.begin(), in_plane.end());
   }
   table.write_to(media_table_.emplace(table.floats()).data());
   context_.media_table = media_table_->data();
