@@ -8,14 +8,16 @@ endorange_configure_target(test_main)
 
 # One program for each folder. Its suite `shared_data`, if it has one, is a CTest test of its own,
 # so that it shows as skipped where the data are absent.
-foreach(folder support solver phantoms postproc ranging report study)
+foreach(folder ${ENDORANGE_MODULES})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()
   endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE endorange::${folder} test_main OpenMP::OpenMP_CXX
-                                                nlohmann_json::nlohmann_json)
+                                                nlohmann_json::nlohmann_json Eigen3::Eigen)
+  # A module's tests also see its private headers.
+  target_include_directories(${folder}_tests PRIVATE ${PROJECT_SOURCE_DIR}/${folder}/src)
   endorange_configure_target(${folder}_tests)
   if(sources MATCHES "shared_data_test")
     add_test(NAME ${folder} COMMAND ${folder}_tests --run_test=!shared_data)
@@ -26,13 +28,6 @@ foreach(folder support solver phantoms postproc ranging report study)
   endif()
 endforeach()
 target_link_libraries(phantoms_tests PRIVATE PNG::PNG PkgConfig::zip)
-
-# The networks and the folds are private to their module, and are tested there.
-target_include_directories(ranging_tests PRIVATE ${PROJECT_SOURCE_DIR}/ranging/src)
-target_link_libraries(ranging_tests PRIVATE Eigen3::Eigen)
-# So are the solver's schedule and the study's stepping.
-target_include_directories(solver_tests PRIVATE ${PROJECT_SOURCE_DIR}/solver/src)
-target_include_directories(study_tests PRIVATE ${PROJECT_SOURCE_DIR}/study/src)
 
 add_subdirectory(gpu)
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/study/observer.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "endorange/study/version.hpp"
+#include "endorange/support/version.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace endorange;

@@ -1,9 +1,10 @@
 // The commands that start from a user's table.
 
 #include "bindings.hpp"
-#include "endorange/study/classify_stage.hpp"
+#include "endorange/nlos/commands.hpp"
 #include "endorange/study/fit_stage.hpp"
 #include "endorange/study/printouts.hpp"
+#include "endorange/study/study_links.hpp"
 #include "endorange/support/errors.hpp"
 
 namespace endorange {

@@ -13,7 +13,7 @@
 #include "endorange/support/constants.hpp"
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/random.hpp"
-#include "random_choice.hpp"
+#include "endorange/support/random_choice.hpp"
 
 namespace endorange {
 namespace {

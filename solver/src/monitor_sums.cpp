@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cpu/page_buffer.hpp"
 #include "endorange/support/parallel.hpp"
 #include "engine.hpp"
 #include "flush_denormals.hpp"
+#include "memory/page_buffer.hpp"
 
 namespace endorange {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "plane_pulses.hpp"
+#include "training/trial.hpp"
 #include "validation/curves.hpp"
-#include "validation/trial.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(set_up_errors)

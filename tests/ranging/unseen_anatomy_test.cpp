@@ -2,8 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include "model/ranger.hpp"
 #include "plane_pulses.hpp"
+#include "training/ranger.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(unseen_anatomy)

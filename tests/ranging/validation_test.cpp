@@ -9,7 +9,7 @@
 #include "endorange/ranging/error_statistics.hpp"
 #include "endorange/support/errors.hpp"
 #include "plane_pulses.hpp"
-#include "validation/trial.hpp"
+#include "training/trial.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(validation)

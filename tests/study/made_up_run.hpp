@@ -1,6 +1,6 @@
 #pragma once
 
-#include "endorange/study/simulated_run.hpp"
+#include "endorange/simulation/simulated_run.hpp"
 #include "endorange/support/random.hpp"
 
 namespace endorange {

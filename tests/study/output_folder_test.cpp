@@ -5,7 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <set>
 
-#include "endorange/study/run_file.hpp"
+#include "endorange/simulation/run_archive.hpp"
 #include "endorange/support/files.hpp"
 #include "made_up_run.hpp"
 #include "scratch_dir.hpp"

@@ -93,7 +93,7 @@ BOOST_FIXTURE_TEST_CASE(the_answer_and_the_summary_name_the_best_estimator_and_f
 }
 
 BOOST_FIXTURE_TEST_CASE(the_page_holds_every_figure_and_refers_to_nothing_outside_it, MadeUpStudy) {
-  check_report_tools();
+  check_gnuplot();
   static_cast<void>(write());
   BOOST_TEST(after_each({"<svg"}).size() ==
              9U);  // Three of the set-up, two of the protocol, two for each estimator.

@@ -1,4 +1,4 @@
-#include "endorange/study/run_file.hpp"
+#include "endorange/simulation/run_archive.hpp"
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>

@@ -1,6 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/work_options.hpp"
-#include "endorange/study/benchmark.hpp"
+#include "endorange/simulation/benchmark.hpp"
 
 namespace endorange {
 

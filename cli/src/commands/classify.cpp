@@ -5,7 +5,8 @@
 #include <system_error>
 
 #include "commands/commands.hpp"
-#include "endorange/study/classify_stage.hpp"
+#include "endorange/nlos/commands.hpp"
+#include "endorange/study/study_links.hpp"
 
 namespace endorange {
 namespace {

@@ -2,7 +2,7 @@
 
 // One function and one file for each topic.
 
-#include "command_line.hpp"
+#include "commands/command_line.hpp"
 
 namespace endorange {
 

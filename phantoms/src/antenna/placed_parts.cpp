@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "voxels/vectors.hpp"
+#include "readers/vectors.hpp"
 
 namespace endorange {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "voxels/vectors.hpp"
+#include "readers/vectors.hpp"
 
 namespace endorange {
 namespace {

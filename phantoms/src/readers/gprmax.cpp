@@ -8,7 +8,7 @@
 #include "endorange/support/hdf5.hpp"
 #include "endorange/support/text.hpp"
 #include "readers/formats.hpp"
-#include "voxels/grid_geometry.hpp"
+#include "readers/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "readers/formats.hpp"
-#include "voxels/grid_geometry.hpp"
+#include "readers/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -5,9 +5,9 @@
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"
 #include "readers/formats.hpp"
+#include "readers/grid_geometry.hpp"
 #include "readers/header_text.hpp"
 #include "readers/stored_voxels.hpp"
-#include "voxels/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -12,7 +12,7 @@
 #include "endorange/support/text.hpp"
 #include "readers/formats.hpp"
 #include "readers/grey_png.hpp"
-#include "voxels/grid_geometry.hpp"
+#include "readers/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "endorange/support/text.hpp"
 #include "readers/formats.hpp"
+#include "readers/grid_geometry.hpp"
 #include "readers/label_names.hpp"
 #include "readers/stored_voxels.hpp"
-#include "voxels/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "readers/byte_stream.hpp"
 #include "readers/formats.hpp"
+#include "readers/grid_geometry.hpp"
 #include "readers/grid_placement.hpp"
-#include "voxels/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

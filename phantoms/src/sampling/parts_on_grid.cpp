@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "voxels/vectors.hpp"
+#include "readers/vectors.hpp"
 
 namespace endorange {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "readers/formats.hpp"
+#include "readers/grid_geometry.hpp"
 #include "voxels/anatomy.hpp"
 #include "voxels/ct_scan.hpp"
-#include "voxels/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "endorange/support/constants.hpp"
-#include "voxels/grid_geometry.hpp"
+#include "readers/grid_geometry.hpp"
 
 namespace endorange {
 namespace {

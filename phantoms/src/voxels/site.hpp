@@ -1,7 +1,7 @@
 #pragma once
 
+#include "readers/grid_geometry.hpp"
 #include "voxels/anatomy.hpp"
-#include "voxels/grid_geometry.hpp"
 
 namespace endorange {
 

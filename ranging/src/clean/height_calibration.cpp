@@ -4,7 +4,7 @@
 #include <iterator>
 #include <vector>
 
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

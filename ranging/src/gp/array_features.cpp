@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

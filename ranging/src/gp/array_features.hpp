@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "validation/measurements.hpp"
+#include "samples/measurements.hpp"
 
 namespace endorange {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "endorange/support/parallel.hpp"
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "endorange/postproc/statistics/scores.hpp"
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

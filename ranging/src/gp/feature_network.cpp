@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "endorange/support/cancellation.hpp"
-#include "model/archive.hpp"
-#include "random_choice.hpp"
+#include "endorange/support/random_choice.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "classify/models/kernels.hpp"
+#include "endorange/ranging/dense_kernels.hpp"
 #include "endorange/support/random.hpp"
 
 namespace endorange {

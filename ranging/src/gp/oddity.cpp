@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "endorange/postproc/statistics/scores.hpp"
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 

@@ -4,7 +4,7 @@
 #include <boost/random/uniform_real_distribution.hpp>
 
 #include "endorange/support/parallel.hpp"
-#include "random_choice.hpp"
+#include "endorange/support/random_choice.hpp"
 
 namespace endorange {
 

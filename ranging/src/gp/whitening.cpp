@@ -3,7 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "model/archive.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 

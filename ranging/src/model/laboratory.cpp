@@ -8,9 +8,9 @@
 #include <numeric>
 
 #include "endorange/support/parallel.hpp"
+#include "endorange/support/random_choice.hpp"
 #include "model/model_parts.hpp"
 #include "model/pulse_gate.hpp"
-#include "random_choice.hpp"
 
 namespace endorange {
 namespace {

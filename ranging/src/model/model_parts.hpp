@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "endorange/ranging/range_model.hpp"
-#include "model/ranger.hpp"
+#include "training/ranger.hpp"
 
 namespace endorange {
 

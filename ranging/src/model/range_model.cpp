@@ -4,8 +4,8 @@
 
 #include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
-#include "model/archive.hpp"
 #include "model/model_parts.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

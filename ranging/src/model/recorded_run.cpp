@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "endorange/support/random_choice.hpp"
 #include "model/model_parts.hpp"
 #include "model/pulse_gate.hpp"
-#include "random_choice.hpp"
 
 namespace endorange {
 namespace {

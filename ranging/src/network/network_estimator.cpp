@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "endorange/ranging/features.hpp"
-#include "model/archive.hpp"
+#include "endorange/support/random_choice.hpp"
 #include "network/levenberg_marquardt.hpp"
-#include "random_choice.hpp"
+#include "storage/archive.hpp"
 
 namespace endorange {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "endorange/postproc/statistics/scores.hpp"
 #include "endorange/support/parallel.hpp"
-#include "model/ranger.hpp"
+#include "training/ranger.hpp"
 
 namespace endorange {
 namespace {

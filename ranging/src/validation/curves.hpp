@@ -1,7 +1,7 @@
 #pragma once
 
 #include "endorange/ranging/estimates.hpp"
-#include "validation/folds.hpp"
+#include "samples/folds.hpp"
 
 namespace endorange {
 

@@ -6,8 +6,8 @@
 
 #include "clean/clean_estimator.hpp"
 #include "endorange/support/parallel.hpp"
+#include "training/trial.hpp"
 #include "validation/curves.hpp"
-#include "validation/trial.hpp"
 
 namespace endorange {
 namespace {

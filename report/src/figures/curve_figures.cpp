@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/report/figure.hpp"
 #include "endorange/support/constants.hpp"
-#include "figures/figure.hpp"
-#include "wording.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

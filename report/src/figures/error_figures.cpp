@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "endorange/report/figure.hpp"
 #include "endorange/support/table.hpp"
-#include "figures/figure.hpp"
-#include "wording.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

@@ -1,4 +1,4 @@
-#include "figures/figure.hpp"
+#include "endorange/report/figure.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "endorange/report/report_checks.hpp"
 #include "endorange/support/files.hpp"
 
 namespace endorange {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "figures/figure.hpp"
+#include "endorange/report/figure.hpp"
 
 namespace endorange {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/report/figure.hpp"
 #include "endorange/support/constants.hpp"
-#include "figures/figure.hpp"
 
 namespace endorange {
 namespace {

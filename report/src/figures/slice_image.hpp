@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
+#include "endorange/report/figure.hpp"
 #include "endorange/report/slice_views.hpp"
-#include "figures/figure.hpp"
 
 namespace endorange {
 

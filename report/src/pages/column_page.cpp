@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "pages/page.hpp"
-#include "wording.hpp"
+#include "endorange/report/page.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

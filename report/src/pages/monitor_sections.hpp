@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pages/page.hpp"
+#include "endorange/report/page.hpp"
 
 namespace endorange {
 

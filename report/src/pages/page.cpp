@@ -1,4 +1,4 @@
-#include "pages/page.hpp"
+#include "endorange/report/page.hpp"
 
 #include <kainjow/mustache.hpp>
 

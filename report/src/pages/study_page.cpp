@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "endorange/report/page.hpp"
 #include "endorange/support/constants.hpp"
 #include "pages/monitor_sections.hpp"
-#include "pages/page.hpp"
 #include "radio/radio_parts.hpp"
-#include "wording.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

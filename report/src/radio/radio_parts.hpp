@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pages/page.hpp"
+#include "endorange/report/page.hpp"
 
 namespace endorange {
 

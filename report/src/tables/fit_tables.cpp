@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "tables/tables.hpp"
-#include "wording.hpp"
+#include "endorange/report/tables.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

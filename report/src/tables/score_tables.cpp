@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "endorange/report/tables.hpp"
 #include "endorange/support/constants.hpp"
-#include "tables/tables.hpp"
-#include "wording.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

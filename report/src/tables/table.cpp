@@ -1,4 +1,4 @@
-#include "tables/table.hpp"
+#include "endorange/report/table.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "endorange/support/table.hpp"
-#include "wording.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {

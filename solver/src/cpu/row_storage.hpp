@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cpu/media_table.hpp"
-#include "cpu/page_buffer.hpp"
 #include "cpu/row.hpp"
 #include "endorange/solver/simulation.hpp"
+#include "memory/page_buffer.hpp"
 #include "scheme.hpp"
 
 namespace endorange {

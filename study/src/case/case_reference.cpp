@@ -4,7 +4,7 @@
 #include <set>
 
 #include "case/described_case.hpp"
-#include "output/printouts/json_lines.hpp"
+#include "endorange/report/json_lines.hpp"
 
 namespace endorange {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "case/described_case.hpp"
 #include "case/key_records.hpp"
+#include "endorange/report/json_lines.hpp"
 #include "endorange/study/case_reference.hpp"
 #include "endorange/support/files.hpp"
-#include "output/printouts/json_lines.hpp"
 
 namespace endorange {
 namespace {

@@ -9,17 +9,17 @@
 #include <mutex>
 #include <thread>
 
+#include "cluster/sweep_clock.hpp"
+#include "endorange/simulation/checkpoint.hpp"
+#include "endorange/simulation/run_archive.hpp"
 #include "endorange/study/population_file.hpp"
-#include "endorange/study/run_file.hpp"
 #include "endorange/support/constants.hpp"
 #include "endorange/support/file_lock.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/stop_signals.hpp"
-#include "fields/checkpoint.hpp"
 #include "output/field_views.hpp"
 #include "output/work_files.hpp"
-#include "stages/sweep_clock.hpp"
 
 namespace endorange {
 namespace {

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "endorange/study/observer.hpp"
 #include "endorange/study/stages.hpp"
+#include "endorange/support/observer.hpp"
 #include "sweep/sweep_planner.hpp"
 
 namespace endorange {

@@ -10,9 +10,9 @@
 #include <set>
 #include <sstream>
 
-#include "endorange/study/version.hpp"
 #include "endorange/support/digest.hpp"
 #include "endorange/support/files.hpp"
+#include "endorange/support/version.hpp"
 #include "output/manifest.hpp"
 #include "output/run_shelf.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "output/stored_fields.hpp"
+#include "endorange/simulation/stored_fields.hpp"
 
 namespace endorange {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "endorange/simulation/run_archive.hpp"
 #include "endorange/study/population_file.hpp"
-#include "endorange/study/run_file.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
 

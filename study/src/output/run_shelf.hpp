@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "endorange/study/observer.hpp"
 #include "endorange/study/run_plan.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

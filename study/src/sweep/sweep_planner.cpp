@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "endorange/simulation/device_choice.hpp"
 #include "endorange/study/population_file.hpp"
-#include "fields/device_choice.hpp"
 #include "sweep/run_layout.hpp"
 
 namespace endorange {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
+#include "endorange/simulation/field_plan.hpp"
 #include "endorange/study/case.hpp"
-#include "endorange/study/field_plan.hpp"
 #include "endorange/study/run_plan.hpp"
 
 namespace endorange {

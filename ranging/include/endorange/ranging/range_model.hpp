@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "endorange/postproc/recording.hpp"
 #include "endorange/ranging/range_error.hpp"
-#include "endorange/ranging/recording.hpp"
 #include "endorange/ranging/validation.hpp"
 
 namespace endorange {

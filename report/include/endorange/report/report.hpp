@@ -71,7 +71,4 @@ void write_report_page(const std::filesystem::path& dir, const StudyReport& repo
 void write_report_page(const std::filesystem::path& dir, std::span<const StudyReport> studies);
 void write_report_page(const std::filesystem::path& dir, const ColumnReport& report);
 
-/// Throws std::runtime_error, with the remedy, if gnuplot cannot be started.
-void check_gnuplot();
-
 }  // namespace endorange

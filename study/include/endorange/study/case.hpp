@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "endorange/ranging/ranging_settings.hpp"
-#include "endorange/study/field_settings.hpp"
+#include "endorange/simulation/field_settings.hpp"
 #include "endorange/study/parameter_sweep.hpp"
 #include "endorange/study/report_settings.hpp"
 #include "endorange/support/errors.hpp"

@@ -6,8 +6,8 @@
 
 #include "endorange/ranging/estimates.hpp"
 #include "endorange/ranging/validation.hpp"
-#include "endorange/study/field_settings.hpp"
-#include "endorange/study/run_source.hpp"
+#include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/run_source.hpp"
 
 namespace endorange {
 

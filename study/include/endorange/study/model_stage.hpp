@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "endorange/ranging/range_model.hpp"
-#include "endorange/study/observer.hpp"
 #include "endorange/study/stages.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

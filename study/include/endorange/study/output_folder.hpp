@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "endorange/study/case.hpp"
-#include "endorange/study/observer.hpp"
 #include "endorange/study/run_plan.hpp"
 #include "endorange/support/file_lock.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/study/field_settings.hpp"
+#include "endorange/simulation/field_settings.hpp"
 
 namespace endorange {
 

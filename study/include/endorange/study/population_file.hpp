@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "endorange/simulation/simulated_run.hpp"
 #include "endorange/study/run_plan.hpp"
-#include "endorange/study/simulated_run.hpp"
 #include "endorange/support/pulse.hpp"
 
 namespace endorange {

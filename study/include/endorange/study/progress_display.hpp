@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "endorange/study/observer.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

@@ -4,8 +4,8 @@
 
 #include "endorange/ranging/link_budget.hpp"
 #include "endorange/report/radio_report.hpp"
+#include "endorange/simulation/run_source.hpp"
 #include "endorange/study/report_settings.hpp"
-#include "endorange/study/run_source.hpp"
 
 namespace endorange {
 
@@ -19,9 +19,6 @@ namespace endorange {
 /// The implant and the receiving antenna, which the run must have. Unless the link was simulated both ways,
 /// S21 is S12, and S11 is that of the implant alone.
 [[nodiscard]] ScatteringSweep link_sweep(const SimulatedRun& run, const FrequencyGrid& frequencies);
-
-/// The link's sweep if the run file has one, or else the implant's. Throws InputError if it has no port.
-[[nodiscard]] ScatteringSweep stored_sweep(const std::filesystem::path& file);
 
 /// Reads every run once. Unless `dir` is empty, writes channel.csv and the Touchstone files in ports/ there.
 [[nodiscard]] RadioReport analyse_radio(const RunSource& source, const Pulse& pulse,

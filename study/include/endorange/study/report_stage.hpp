@@ -10,8 +10,9 @@
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/report/monitor_report.hpp"
 #include "endorange/report/radio_report.hpp"
+#include "endorange/report/report_checks.hpp"
+#include "endorange/simulation/simulated_run.hpp"
 #include "endorange/study/report_settings.hpp"
-#include "endorange/study/simulated_run.hpp"
 #include "endorange/support/pulse.hpp"
 
 namespace endorange {
@@ -20,13 +21,6 @@ struct ReportOutcome {
   std::string text;  ///< The answer and the scores, for standard output; ends with a line break.
   std::string json;  ///< The text of summary.json, for --json.
 };
-
-/// Takes milliseconds, so that `run` can fail before it simulates.
-/// Throws std::runtime_error, with the remedy, if gnuplot cannot be started.
-void check_report_tools();
-
-/// Throws InputError unless a report on something else than one study can be written into `dir`.
-void check_report_folder(const std::filesystem::path& dir);
 
 /// What one study's report is made from.
 struct StudyResults {

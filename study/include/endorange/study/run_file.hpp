@@ -1,20 +1,15 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
+// A study's run files, with what follows from the case that each one holds.
 
-#include "endorange/study/simulated_run.hpp"
+#include <filesystem>
+
+#include "endorange/postproc/scattering.hpp"
+#include "endorange/simulation/run_archive.hpp"
 
 namespace endorange {
 
-[[nodiscard]] inline std::int64_t cell_count(const std::array<int, 3>& grid_shape) {
-  return std::int64_t{grid_shape[0]} * grid_shape[1] * grid_shape[2];
-}
-
-/// Writes atomically. `case_text` is stored for people: the case that the run was made for.
-void write_run_file(const std::filesystem::path& file, const SimulatedRun& run, const std::string& case_text);
-
-/// Throws InputError if the file is missing, cut short, damaged, or of a later format.
-[[nodiscard]] SimulatedRun read_run_file(const std::filesystem::path& file);
+/// The link's sweep if the run file has one, or else the implant's. Throws InputError if it has no port.
+[[nodiscard]] ScatteringSweep stored_sweep(const std::filesystem::path& file);
 
 }  // namespace endorange

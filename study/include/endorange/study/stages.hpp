@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "endorange/ranging/estimates.hpp"
-#include "endorange/study/field_plan.hpp"
-#include "endorange/study/observer.hpp"
+#include "endorange/simulation/field_plan.hpp"
 #include "endorange/study/report_stage.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "endorange/simulation/run_source.hpp"
 #include "endorange/study/case.hpp"
-#include "endorange/study/run_source.hpp"
 #include "endorange/study/stages.hpp"
 
 namespace endorange {

@@ -1,0 +1,164 @@
+#include "training/trial.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "endorange/support/parallel.hpp"
+#include "training/ranger.hpp"
+
+namespace endorange {
+namespace {
+
+int training_draws(const Estimator& estimator, const Fold& fold, const ReceiverList& receivers) {
+  std::size_t rows = 0;
+  for (const std::vector<Role>& roles : fold.roles) {
+    for (const std::size_t receiver : receivers) rows += roles[receiver] == Role::test ? 0 : 1;
+  }
+  return static_cast<int>((estimator.wanted_rows(rows) + rows - 1) / std::max<std::size_t>(rows, 1));
+}
+
+/// The estimate at the last of these receivers. All its noise is its own, that of the receptions which
+/// lead up to it too, so that no two errors share any.
+double estimate_at(const Estimator& estimator, const Measurements& measurements, std::size_t run,
+                   std::span<const std::size_t> receivers, int draw, const Conditions& conditions) {
+  const NoiseKey key{.stream = Stream::test_noise,
+                     .draw = draw,
+                     .tested_receiver = receivers.back(),
+                     .conditions = conditions};
+  std::vector<Reception> sweep;
+  for (const std::size_t receiver : estimator.has_memory() ? receivers : receivers.last(1)) {
+    sweep.push_back(measurements.receive(run, receiver, key));
+  }
+  return estimator.depth_m(sweep);
+}
+
+RangeError error_row(const Trial& trial, const MeasuredRun& run, std::size_t receiver, int draw,
+                     double estimate_m) {
+  return {.estimator = std::string(name_of(trial.kind)),
+          .protocol = std::string(name_of(trial.fold->protocol)),
+          .fold = trial.fold->number,
+          .run = run.name,
+          .body = trial.fold->protocol == Protocol::held_out_sites ? run.site : run.body,
+          .receiver = static_cast<int>(receiver),
+          .noise_draw = draw,
+          .depth_m = run.depth_m,
+          .estimate_m = estimate_m};
+}
+
+std::vector<RangeError> test_errors(const Estimator& estimator, const Trial& trial,
+                                    const Measurements& measurements, const Conditions& conditions) {
+  const Fold& fold = *trial.fold;
+  const std::vector<ReceiverList> sweeps = deal_into_sweeps(measurements.offsets()[trial.offset]);
+  std::vector<RangeError> errors;
+  for (std::size_t run = 0; run < measurements.runs().size(); ++run) {
+    for (const std::span<const std::size_t> sweep : sweeps) {
+      for (std::size_t i = 0; i < sweep.size(); ++i) {
+        if (fold.roles[run][sweep[i]] != Role::test) continue;
+        for (int draw = 0; draw < fold.test_draws; ++draw) {
+          errors.push_back(
+              error_row(trial, measurements.runs()[run], sweep[i], draw,
+                        estimate_at(estimator, measurements, run, sweep.first(i + 1), draw, conditions)));
+        }
+      }
+    }
+  }
+  return errors;
+}
+
+std::vector<RangeError> array_errors(const Ranger& ranger, const Trial& trial,
+                                     const Measurements& measurements, const Conditions& conditions,
+                                     int draws) {
+  const std::vector<std::size_t> runs = trial.fold->runs_that(Role::test);
+  std::vector<RangeError> errors(runs.size() * draws);
+  parallel_for(errors.size(), [&](std::size_t i) {
+    const std::size_t run = runs[i / draws];
+    const NoiseKey key{
+        .stream = Stream::test_noise, .draw = static_cast<int>(i % draws), .conditions = conditions};
+    const RangeAnswer answer = ranger.answer(ranger.observe(measurements, run, key));
+    errors[i] =
+        error_row(trial, measurements.runs()[run], ranger.receivers().front(), key.draw, answer.depth_m);
+    errors[i].interval = answer.interval;
+    errors[i].flag = answer.flag;
+  });
+  return errors;
+}
+
+template <class Training>
+TrainingRecord timed_training(const Trial& trial, const Training& train) {
+  const auto start = std::chrono::steady_clock::now();
+  const TrainingEffort effort = train();
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return {.estimator = std::string(name_of(trial.kind)),
+          .protocol = std::string(name_of(trial.fold->protocol)),
+          .fold = trial.fold->number,
+          .rows = effort.rows,
+          .iterations = effort.iterations,
+          .training_s = elapsed.count()};
+}
+
+}  // namespace
+
+std::vector<ReceiverList> deal_into_sweeps(const ReceiverList& receivers) {
+  constexpr std::size_t longest_sweep = 100;
+  std::vector<ReceiverList> sweeps((receivers.size() + longest_sweep - 1) / longest_sweep);
+  for (std::size_t i = 0; i < receivers.size(); ++i) sweeps[i % sweeps.size()].push_back(receivers[i]);
+  return sweeps;
+}
+
+std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
+                                           const ReceiverList& at_offset, const Estimator& estimator,
+                                           const Conditions& conditions) {
+  // No estimator gains from more rows of a large population, and each takes some kilobytes.
+  constexpr std::size_t most_distinct_rows = 20'000;
+  const std::size_t step =
+      measurements.sites() > 1 ? 1 + measurements.runs().size() * at_offset.size() / most_distinct_rows : 1;
+  const int draws = measurements.receiver_model().noisy() ? training_draws(estimator, fold, at_offset) : 1;
+  std::vector<TrainingSweep> sweeps;
+  for (const ReceiverList& receivers : deal_into_sweeps(at_offset)) {
+    for (std::size_t run = 0; run < measurements.runs().size(); run += step) {
+      for (int draw = 0; draw < draws; ++draw) {
+        TrainingSweep sweep{.depth_m = measurements.runs()[run].depth_m,
+                            .rows = {},
+                            .body = measurements.runs()[run].site_number};
+        for (const std::size_t receiver : receivers) {
+          const Role role = fold.roles[run][receiver];
+          if (role == Role::test) continue;
+          sweep.rows.push_back(
+              {.reception = measurements.receive(
+                   run, receiver, {.stream = Stream::training_noise, .draw = draw, .conditions = conditions}),
+               .validates = role == Role::validate});
+        }
+        if (!sweep.rows.empty()) sweeps.push_back(std::move(sweep));
+      }
+    }
+  }
+  return sweeps;
+}
+
+TrialResult run_trial(const Trial& trial, const Measurements& measurements, const RangingSettings& settings) {
+  const Fold& fold = *trial.fold;
+  const bool across_bodies = changes_anatomy(fold.protocol);
+  const Conditions conditions = conditions_for(settings.noise, trial.kind, across_bodies);
+  TrialResult result;
+  if (trial.kind == EstimatorKind::gp) {
+    Ranger ranger(trial.kind, settings, measurements.receiver_model(), array_for(trial.kind, measurements));
+    result.training = timed_training(
+        trial, [&] { return ranger.train(measurements, fold, conditions, Thoroughness::full); });
+    // All receivers give one error together.
+    const bool own_draws = !across_bodies && settings.noise.enabled && !settings.noise.draws;
+    result.errors = array_errors(ranger, trial, measurements, conditions,
+                                 own_draws ? wanted_errors_per_depth : fold.test_draws);
+    return result;
+  }
+  const auto estimator = make_estimator(trial.kind, settings, measurements.receiver_model());
+  RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::estimator),
+                                                      static_cast<std::uint64_t>(fold.protocol),
+                                                      static_cast<std::uint64_t>(fold.number), trial.offset});
+  const std::vector<TrainingSweep> sweeps =
+      training_sweeps(measurements, fold, measurements.offsets()[trial.offset], *estimator, conditions);
+  result.training = timed_training(trial, [&] { return estimator->train(sweeps, random); });
+  result.errors = test_errors(*estimator, trial, measurements, conditions);
+  return result;
+}
+
+}  // namespace endorange

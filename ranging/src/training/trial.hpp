@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "samples/folds.hpp"
+#include "samples/measurements.hpp"
+
+namespace endorange {
+
+/// One estimator, trained and tested on one fold's receivers at one offset; gp uses all offsets.
+struct Trial {
+  EstimatorKind kind = EstimatorKind::clean;
+  const Fold* fold = nullptr;
+  std::size_t offset = 0;
+};
+
+struct TrialResult {
+  std::vector<RangeError> errors;
+  TrainingRecord training;
+};
+
+/// More heights than 100 are dealt out to several sweeps, since every test row of an estimator with
+/// memory needs a sweep of its own.
+[[nodiscard]] std::vector<ReceiverList> deal_into_sweeps(const ReceiverList& receivers);
+
+/// The only way from the measurements to an estimator's training: rows that the fold tests never get in.
+[[nodiscard]] std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
+                                                         const ReceiverList& at_offset,
+                                                         const Estimator& estimator,
+                                                         const Conditions& conditions);
+
+[[nodiscard]] TrialResult run_trial(const Trial& trial, const Measurements& measurements,
+                                    const RangingSettings& settings);
+
+}  // namespace endorange

@@ -1,0 +1,97 @@
+#include "endorange/report/radio_json.hpp"
+
+#include "endorange/report/json_lines.hpp"
+
+namespace endorange {
+namespace {
+
+Json or_null(const std::optional<double>& value, double unit = 1) {
+  return value ? Json(*value / unit) : Json(nullptr);
+}
+
+Json match_json(const PortMatch& match, Json json) {
+  json["resistance_ohm"] = match.impedance_ohm.real();
+  json["reactance_ohm"] = match.impedance_ohm.imag();
+  json["reflection_db"] = match.reflection_db;
+  json["worst_reflection_db"] = match.worst_db;
+  json["best_reflection_db"] = match.best_db;
+  json["best_ghz"] = match.best_hz / gigahertz;
+  json["matched_ghz"] = nullptr;
+  if (match.matched)
+    json["matched_ghz"] = {match.matched->low_hz / gigahertz, match.matched->high_hz / gigahertz};
+  json["resonance_ghz"] = or_null(match.resonance_hz, gigahertz);
+  return json;
+}
+
+Json link_figures_json(const LinkFigures& link, Json json) {
+  json["link_loss_db"] = link.loss_db;
+  json["snr_db"] = link.snr_db;
+  json["margin_db"] = link.margin_db;
+  return json;
+}
+
+Json run_ports_json(const RunPorts& run) {
+  Json json = match_json(run.match, {{"run", run.name}, {"depth_mm", in_mm(run.depth_m)}});
+  json["accepted_fraction"] = run.accepted_share;
+  json["receiving_antenna"] = nullptr;
+  if (const auto& receiving = run.receiving) {
+    json["receiving_antenna"] = link_figures_json(
+        receiving->link, match_json(receiving->match, {{"s21_db", receiving->transmission_db}}));
+  }
+  return json;
+}
+
+Json loss_fit_json(const std::optional<PathLossFit>& fit) {
+  if (!fit) return nullptr;
+  return {{"reference_loss_db", fit->log_distance.at_reference_db},
+          {"exponent", fit->log_distance.slope},
+          {"shadowing_db", or_null(fit->log_distance.spread_db)},
+          {"linear",
+           {{"reference_loss_db", fit->linear.at_reference_db},
+            {"db_per_mm", fit->linear.slope * millimetre},
+            {"shadowing_db", or_null(fit->linear.spread_db)}}}};
+}
+
+Json channel_json(const RadioReport& radio) {
+  const ReceiverFit& chosen = radio.receivers[radio.chosen_receiver];
+  Json json{{"receiver", radio.chosen_receiver},
+            {"height_mm", in_mm(chosen.height_m)},
+            {"reference_depth_mm", in_mm(radio.reference_depth_m)},
+            {"n", radio.all_runs},
+            {"fit", loss_fit_json(chosen.fit)}};
+  for (const RunChannel& run : radio.runs) {
+    json["runs"].push_back(
+        link_figures_json(run.channel.link, {{"run", run.name},
+                                             {"depth_mm", in_mm(run.depth_m)},
+                                             {"path_loss_db", run.channel.path_loss_db},
+                                             {"delay_ns", run.channel.delay_s / nanosecond},
+                                             {"delay_spread_ns", run.channel.delay_spread_s / nanosecond}}));
+    json["runs"].back()["path_loss_by_frequency_db"] = run.path_loss_by_frequency_db;
+  }
+  for (std::size_t k = 0; k < radio.frequencies.count; ++k) {
+    json["by_frequency"].push_back({{"frequency_ghz", radio.frequencies.at_hz(k) / gigahertz},
+                                    {"fit", loss_fit_json(radio.fits_by_frequency[k])}});
+  }
+  for (const ReceiverFit& receiver : radio.receivers) {
+    json["by_receiver"].push_back(
+        {{"offset_mm", {in_mm(receiver.position_m[0]), in_mm(receiver.position_m[1])}},
+         {"height_mm", in_mm(receiver.height_m)},
+         {"fit", loss_fit_json(receiver.fit)}});
+  }
+  return json;
+}
+
+}  // namespace
+
+void add_radio_json(const RadioReport& radio, nlohmann::ordered_json& summary) {
+  if (radio.runs.empty()) return;
+  summary["ports"] = Json::array();
+  for (const RunPorts& run : radio.ports) summary["ports"].push_back(run_ports_json(run));
+  summary["channel"] = channel_json(radio);
+  summary["link_budget"] = {
+      {"sent_energy_j", radio.sent_energy_j},     {"noise_density_j", radio.noise_density_j},
+      {"required_snr_db", radio.required_snr_db}, {"closed_runs", radio.closed_links},
+      {"least_margin_db", radio.least_margin_db}, {"closed_to_depth_mm", in_mm(radio.deepest_closed_m)}};
+}
+
+}  // namespace endorange

@@ -1,0 +1,3 @@
+endorange_module(simulation
+  PUBLIC endorange::phantoms endorange::postproc
+  PRIVATE OpenMP::OpenMP_CXX Boost::headers)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/run_control.hpp"
+#include "endorange/simulation/simulated_run.hpp"
+
+namespace endorange {
+
+/// The worst over receivers and band, away from frequencies at which two waves cancel.
+struct FieldError {
+  double amplitude = 0;  ///< Relative.
+  double phase_rad = 0;
+  double delay_s = 0;
+};
+
+/// What `check` tells the user.
+struct FieldPlanSummary {
+  std::string body_name;
+  std::array<int, 3> grid_shape{};
+  Box box;        ///< Without the absorbing layers.
+  Vec3 cell_m{};  ///< At the feed.
+  Vec3 largest_cell_m{};
+  std::array<bool, 2> mirrored{};  ///< At x = 0 and at y = 0.
+  FieldError expected_error{};
+  std::string densest_tissue;       ///< The one with the shortest waves.
+  double cells_per_wavelength = 0;  ///< In it, at the top of the band, along the coarsest axis.
+  bool coarse_cells = false;
+  int debye_poles = 0;
+  double tissue_fit_error = 0;       ///< Worst relative error of the Debye fit.
+  double speed_in_body_m_per_s = 0;  ///< The mean, from the deepest implant up to the skin.
+  double time_step_s = 0;
+  std::int64_t expected_steps = 0;  ///< For each depth.
+  std::uint64_t memory_bytes = 0;
+  double disk_bytes = 0;  ///< Of one run's file.
+};
+
+class FieldEngine;
+
+/// The body, grid and tissue fit that all depths of a sweep share.
+class FieldPlan {
+ public:
+  /// Checks all that could stop a simulation, and allocates nothing large.
+  /// Throws InputError, with case keys as places.
+  explicit FieldPlan(const FieldSettings& settings);
+  ~FieldPlan();
+
+  [[nodiscard]] const FieldPlanSummary& summary() const;
+
+  /// Equal only if the run at this depth would have the same fields.
+  [[nodiscard]] std::string fingerprint(double depth_m) const;
+
+  /// Uses OpenMP's thread count. Throws std::runtime_error, with the place, if the fields diverge.
+  [[nodiscard]] SimulatedRun simulate(double depth_m, const RunControl& control = {}) const;
+
+ private:
+  std::unique_ptr<const FieldEngine> engine_;
+};
+
+}  // namespace endorange

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "endorange/phantoms/body_slice.hpp"
+#include "endorange/simulation/monitored_fields.hpp"
+#include "endorange/support/traces.hpp"
+
+namespace endorange {
+
+/// What a simulation with both antennas gave at their ports. The implant's is the first.
+struct LinkTraces {
+  double interval_s = 0;
+  std::vector<PortTrace> ports{};  ///< Empty if there was no such simulation.
+};
+
+/// One finished simulation: what a run file holds, apart from the case's text and the version numbers.
+struct SimulatedRun {
+  std::string fingerprint;  ///< Of all that determines the fields.
+  std::string body_name;
+  std::string body_digest;
+  double depth_m = 0;
+  Vec3 implant_position_m{};
+  Vec3 implant_direction{};
+  std::array<int, 3> grid_shape{};
+  Vec3 cell_m{};              ///< In tissue.
+  bool coarse_cells = false;  ///< The cells are too coarse for the pulse, and the case allowed that.
+  std::int64_t steps = 0;
+  double stepping_s = 0;
+  double setup_s = 0;
+  double sent_energy_j = 0;  ///< Of one pulse: available from the port, or by the point dipole's 1 mW rule.
+  Traces traces;
+  std::vector<double> receiver_heights_m;  ///< Above the skin, one for each receiver.
+  BodySlice slice;
+  LinkTraces to_implant{};    ///< The receiving antenna sends.
+  LinkTraces from_implant{};  ///< The implant sends, with the receiving antenna in place.
+  MonitoredFields monitored{};
+};
+
+}  // namespace endorange

@@ -1,0 +1,62 @@
+#include "endorange/simulation/stored_fields.hpp"
+
+#include <fmt/core.h>
+
+#include "endorange/support/errors.hpp"
+#include "endorange/support/files.hpp"
+#include "endorange/support/version.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr std::int64_t run_format_version = 1;
+
+/// runs/ may be a link to another disk.
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (!error) return;
+  std::filesystem::copy_file(from, to);
+  std::filesystem::remove(from);
+}
+
+}  // namespace
+
+void write_stored_fields(const std::filesystem::path& file, const std::string& case_text,
+                         const std::function<void(Hdf5File&)>& write, const std::filesystem::path& begun) {
+  try {
+    write_atomically(file, [&](const std::filesystem::path& partial) {
+      if (!begun.empty()) move_file(begun, partial);
+      Hdf5File hdf5(partial, begun.empty() ? Hdf5File::Mode::create : Hdf5File::Mode::add);
+      write(hdf5);
+      const std::string version = program_version();
+      hdf5.write_numbers<std::int64_t>("/", "format_version", {&run_format_version, 1});
+      hdf5.write_texts("/", "case", {&case_text, 1});
+      hdf5.write_texts("/", "version", {&version, 1});
+      hdf5.close();
+    });
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
+  }
+}
+
+void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5File&)>& read) {
+  const std::string remedy = "simulate the case again with the same output folder; whole runs are reused";
+  if (!std::filesystem::exists(file)) throw InputError(file.string(), "this run is missing", remedy);
+  try {
+    const Hdf5File hdf5(file, Hdf5File::Mode::read);
+    std::int64_t version = 0;
+    hdf5.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
+    if (version != run_format_version) {
+      throw std::runtime_error(
+          fmt::format("its format_version is {}, and this program reads {}", version, run_format_version));
+    }
+    read(hdf5);
+  } catch (const std::bad_alloc&) {
+    throw;  // No fault of the file, which would be set aside for it.
+  } catch (const std::exception& error) {
+    throw InputError(file.string(), fmt::format("this is not a whole run file ({})", error.what()), remedy);
+  }
+}
+
+}  // namespace endorange

@@ -1,0 +1,149 @@
+#include "mesh/grid_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/phantoms/flat_layers.hpp"
+#include "endorange/phantoms/implant.hpp"
+#include "endorange/phantoms/strips.hpp"
+#include "mesh/custom_antennas.hpp"
+
+namespace endorange {
+namespace {
+
+/// The field bends sharply for about this far around a rim or a point source.
+constexpr double feed_surroundings_m = 1 * millimetre;
+constexpr int fine_cells_above_skin = 3;
+
+AxisPlan sideways_plan(const FieldSettings& settings, const Extent& extent, const Resolution& cells,
+                       int axis) {
+  // A custom antenna asks for fine cells part by part.
+  const bool is_custom = settings.antenna.kind == AntennaKind::custom;
+  const double feed_m = (is_custom ? 0 : antenna_half_size_m(settings.antenna)[axis]) + feed_surroundings_m;
+  std::vector<double> planes_m = antenna_planes_m(settings.antenna, axis);
+  if (planes_m.empty()) planes_m.push_back(0);
+  // Rows are padded to whole vectors anyway, so the padding may as well be grid.
+  constexpr int row_multiple = 8;
+  return {.zones = {{-feed_m, feed_m, cells.feed_m[axis]},
+                    {extent.core.low_m[axis], extent.core.high_m[axis], cells.core_m[axis]},
+                    {extent.box.low_m[axis], extent.box.high_m[axis], cells.outer_m[axis]}},
+          .planes_m = planes_m,
+          .multiple = axis == 0 ? row_multiple : 1};
+}
+
+AxisPlan upright_plan(const FieldSettings& settings, const Extent& extent, const Resolution& cells) {
+  const double feed_m = antenna_half_size_m(settings.antenna)[2] + feed_surroundings_m;
+  const auto [shallowest_m, deepest_m] = std::ranges::minmax(settings.depths_m);
+  std::vector<double> planes_m{0};
+  for (const double depth_m : settings.depths_m) {
+    for (const double plane_m : antenna_planes_m(settings.antenna, 2)) planes_m.push_back(plane_m - depth_m);
+  }
+  std::ranges::sort(planes_m);
+  const auto is_same = [](double low_m, double high_m) { return high_m - low_m < 1e-12; };
+  planes_m.erase(std::unique(planes_m.begin(), planes_m.end(), is_same), planes_m.end());
+  return {.zones = {{-deepest_m - feed_m, feed_m - shallowest_m, cells.feed_m[2]},
+                    {extent.core.low_m[2], extent.core.high_m[2] + fine_cells_above_skin * cells.core_m[2],
+                     cells.core_m[2]},
+                    {extent.box.low_m[2], extent.highest_tissue_m, cells.outer_m[2]},
+                    {0, extent.box.high_m[2], cells.air_m}},
+          .planes_m = planes_m};
+}
+
+void check_plane_spacing(const std::vector<double>& planes_m, double cell_m, std::vector<Fault>& faults) {
+  const double closest_m = cell_m / 5;
+  const auto crowded = std::ranges::adjacent_find(
+      planes_m, [&](double low_m, double high_m) { return high_m - low_m < closest_m * (1 - 1e-6); });
+  if (crowded == planes_m.end()) return;
+  faults.push_back(
+      {"implant.depth_mm",
+       fmt::format("the grid would lose the metal: it cannot have planes at both {:g} and {:g} mm",
+                   std::abs(crowded[1]) / millimetre, std::abs(crowded[0]) / millimetre),
+       fmt::format("keep depths {:g} mm or more apart, or use a smaller solver.cell_mm",
+                   closest_m / millimetre)});
+}
+
+AxisPlan mirrored(AxisPlan plan, Mirror mirror) {
+  plan.mirror = mirror;
+  plan.high_m = std::max(plan.high_m, -plan.low_m);
+  for (Zone& zone : plan.zones) {
+    zone.high_m = std::max(zone.high_m, -zone.low_m);
+    zone.low_m = -zone.high_m;
+  }
+  return plan;
+}
+
+/// The mirror must be on a node, or in the middle of a cell.
+GridAxis lay_out_half(AxisPlan plan) {
+  GridAxis half = lay_out_axis(plan);
+  if (half.nodes_m[0] == 0 || std::abs(half.centre_m(0)) < 1e-12) return half;
+  plan.planes_m.insert(std::ranges::lower_bound(plan.planes_m, 0.0), 0);
+  return lay_out_axis(plan);
+}
+
+Mirror mirror_of_antennas(const FieldSettings& settings, int axis) {
+  const Mirror mirror = antenna_mirror(settings.antenna, axis);
+  const auto& receiving = settings.receiving_antenna;
+  const bool agree =
+      !receiving || (receiving->offset_m[axis] == 0 && antenna_mirror(receiving->antenna, axis) == mirror);
+  return agree ? mirror : Mirror::none;
+}
+
+/// Where MediaSampler looks at the body.
+std::vector<double> sampled_places_m(const GridAxis& axis) {
+  // Off the exact place by a hair, so that a point on a voxel's face falls outwards on both sides.
+  constexpr double hair = 1 + 1e-9;
+  std::vector<double> places_m = Strips(axis).middles_m();
+  for (double& place_m : places_m) place_m *= hair;
+  return places_m;
+}
+
+bool is_own_image(const Body& body, int axis, const GridAxis& along, const GridAxis& across) {
+  const auto column = [&](double along_m, double across_m) {
+    return axis == 0 ? body.column(along_m, across_m) : body.column(across_m, along_m);
+  };
+  const std::vector<double> across_places_m = sampled_places_m(across);
+  return std::ranges::all_of(sampled_places_m(along), [&](double along_m) {
+    return std::ranges::all_of(across_places_m, [&](double across_m) {
+      return are_alike(column(along_m, across_m), column(-along_m, across_m));
+    });
+  });
+}
+
+}  // namespace
+
+GridPlan plan_grid(const FieldSettings& settings, const Extent& extent, const Resolution& resolution,
+                   std::vector<Fault>& faults) {
+  GridPlan plan{sideways_plan(settings, extent, resolution, 0),
+                sideways_plan(settings, extent, resolution, 1), upright_plan(settings, extent, resolution)};
+  for (int axis = 0; axis < 3; ++axis) {
+    plan[axis].low_m = extent.box.low_m[axis];
+    plan[axis].high_m = extent.box.high_m[axis];
+    plan[axis].growth = resolution.growth;
+    plan[axis].pml_cells = study_pml_cells;
+  }
+  check_plane_spacing(plan[2].planes_m, resolution.feed_m[2], faults);
+  refine_for_custom_antennas(settings, extent, resolution, plan);
+  return plan;
+}
+
+Grid lay_out_grid(const GridPlan& plan, const FieldSettings& settings, const Body& body) {
+  Grid grid{{lay_out_axis(plan[0]), lay_out_axis(plan[1]), lay_out_axis(plan[2])}};
+  for (int axis = 0; axis < 2 && settings.solver.symmetry; ++axis) {
+    const Mirror mirror = mirror_of_antennas(settings, axis);
+    if (mirror == Mirror::none) continue;
+    const GridAxis half = lay_out_half(mirrored(plan[axis], mirror));
+    if (is_flat(settings.body) || is_own_image(body, axis, half, grid.axes[1 - axis])) grid.axes[axis] = half;
+  }
+  return grid;
+}
+
+Box with_images(Box box, const Grid& grid) {
+  for (int axis = 0; axis < 2; ++axis) {
+    if (grid.axes[axis].mirror != Mirror::none) box = centred(box, axis);
+  }
+  return box;
+}
+
+}  // namespace endorange

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <complex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "endorange/simulation/field_settings.hpp"
+#include "endorange/support/errors.hpp"
+
+namespace endorange {
+
+/// Complex: its real part slows the wave and its imaginary part, which is negative, damps it.
+[[nodiscard]] std::complex<double> refractive_index(const Tissue& tissue, double frequency_hz);
+
+/// From 0 for receivers above the implant to 1 for ones on the skin and to the side. Those get several waves,
+/// some of them sideways, which partly cancel and so magnify each other's errors.
+[[nodiscard]] double obliqueness(const ReceiverSettings& receivers);
+
+/// How far a wave along an axis of an uncorrected grid falls behind.
+[[nodiscard]] double grid_lag_rad(double cell_m, double wavelength_m, double path_m);
+
+/// The size of the cells in each part of the grid, and how well they resolve the pulse.
+struct Resolution {
+  Vec3 feed_m{};      ///< Around the antenna.
+  Vec3 core_m{};      ///< On the signal's way to the receivers.
+  Vec3 outer_m{};     ///< In the rest of the body.
+  double air_m = 0;   ///< Along z, above the body.
+  double growth = 0;  ///< As in AxisPlan.
+  std::string densest_tissue{};
+  double shortest_wave_m = 0;  ///< In it, at the top of the band.
+  double cells_per_wavelength = 0;
+  bool coarse = false;
+  Vec3 receiving_m{};  ///< Around the receiving antenna.
+};
+
+/// Takes the case's cells, or chooses them. Adds to `faults` if they cannot carry the pulse or the antenna.
+[[nodiscard]] Resolution choose_resolution(const FieldSettings& settings, std::span<const Tissue> tissues,
+                                           std::vector<Fault>& faults);
+
+}  // namespace endorange

@@ -1,0 +1,277 @@
+#include "monitors/monitor_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <mutex>
+
+#include "endorange/phantoms/cell_contents.hpp"
+#include "endorange/postproc/cube_average.hpp"
+#include "endorange/simulation/machine_memory.hpp"
+#include "mesh/grid_layout.hpp"
+
+namespace endorange {
+namespace {
+
+/// Raise this with any change to the program that alters what monitors give.
+constexpr int monitor_revision = 1;
+constexpr double same_frequency_hz = 1;
+
+std::vector<double> band_frequencies_hz(const FieldSettings& settings) {
+  constexpr double widest_step = 0.1;  // Of the centre.
+  if (!settings.exposure.pulse) return {};
+  const Pulse& pulse = settings.pulse;
+  const int points = settings.exposure.band_points.value_or(
+      std::max(3, 1 + static_cast<int>(std::ceil(pulse.bandwidth_hz / pulse.center_hz / widest_step))));
+  std::vector<double> band_hz(points);
+  for (int point = 0; point < points; ++point)
+    band_hz[point] = pulse.band().low_hz + pulse.bandwidth_hz * point / (points - 1);
+  return band_hz;
+}
+
+TimeKernels kernels_for(const FieldSettings& settings, const Grid& grid) {
+  double highest_hz = settings.exposure.pulse ? settings.pulse.band().high_hz : settings.pulse.center_hz;
+  for (const double frequency_hz : settings.exposure.frequencies_hz)
+    highest_hz = std::max(highest_hz, frequency_hz);
+  bool has_snapshots = false;
+  for (const MonitorSettings& monitor : settings.monitors) {
+    for (const double frequency_hz : monitor.frequencies_hz) highest_hz = std::max(highest_hz, frequency_hz);
+    has_snapshots = has_snapshots || !monitor.times_s.empty();
+  }
+  return {settings.pulse, grid.stable_time_step_s(), highest_hz, has_snapshots};
+}
+
+void check_in_band(std::span<const double> frequencies_hz, Band band, const std::string& table,
+                   std::vector<Fault>& faults) {
+  const auto outside = std::ranges::find_if(frequencies_hz, [&](double frequency_hz) {
+    return frequency_hz < band.low_hz - same_frequency_hz || frequency_hz > band.high_hz + same_frequency_hz;
+  });
+  if (outside == frequencies_hz.end()) return;
+  faults.push_back({table + ".frequency_ghz",
+                    fmt::format("{:g} GHz is outside the pulse's band, for which grid and tissues are made",
+                                *outside / gigahertz),
+                    fmt::format("give {:g} to {:g}, or change pulse.center_ghz and pulse.bandwidth_ghz",
+                                band.low_hz / gigahertz, band.high_hz / gigahertz)});
+}
+
+SampledAxis monitored_axis(const GridAxis& stored, double low_m, double high_m,
+                           std::span<const double> span_m, const std::string& key,
+                           std::vector<Fault>& faults) {
+  if (span_m.empty()) return SampledAxis::between(stored, low_m, high_m);
+  const auto [from_m, to_m] = std::ranges::minmax(span_m);
+  const double rounding_m = 1e-3 * (high_m - low_m);  // The faces are printed with four digits.
+  if (to_m < low_m - rounding_m || from_m > high_m + rounding_m) {
+    faults.push_back(
+        {key,
+         fmt::format("this is outside the simulated box, which reaches from {:.4g} to {:.4g} mm",
+                     low_m / millimetre, high_m / millimetre),
+         "move it, or widen the box with solver.margin_mm, solver.box_scale or a higher receiver"});
+  }
+  const auto inside_m = [&](double place_m) { return std::clamp(place_m, low_m, high_m); };
+  return span_m.size() == 1 ? SampledAxis::plane(stored, inside_m(from_m))
+                            : SampledAxis::between(stored, inside_m(from_m), inside_m(to_m));
+}
+
+/// Within the box, beyond which the solver has another body. One cell short of the PML, so that H is known on
+/// both sides of its faces.
+CellBox exposed_cells(const Grid& grid, const Extent& extent) {
+  constexpr int cells_above_body = 2;
+  CellBox cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    const GridAxis& along = grid.axes[axis];
+    if (along.mirror == Mirror::none)
+      cells.first[axis] = std::max(study_pml_cells + 1, along.nearest_node(extent.box.low_m[axis]));
+    cells.end[axis] =
+        std::min(along.cells() - study_pml_cells - 1, along.nearest_node(extent.box.high_m[axis]));
+  }
+  cells.end[2] =
+      std::min(cells.end[2], grid.axes[2].nearest_node(extent.highest_tissue_m) + cells_above_body);
+  return cells;
+}
+
+void check_densities(const Body& body, std::vector<Fault>& faults) {
+  for (const Tissue& tissue : body.tissues()) {
+    const bool is_gas = tissue.eps_inf == 1 && tissue.conductivity_s_per_m == 0 && tissue.terms.empty();
+    if (is_gas || tissue.density_kg_per_m3) continue;
+    faults.push_back(
+        {fmt::format("tissues.{}.density_kg_per_m3", tissue.name),
+         "SAR needs the density of every tissue, and this one has none",
+         fmt::format("give it under [tissues.{}]; 0 means that it is not living tissue", tissue.name)});
+  }
+}
+
+PlannedExposure plan_exposure(const FieldSettings& settings, const Grid& grid, const Extent& extent) {
+  PlannedExposure exposure{settings.exposure, exposed_cells(grid, extent), band_frequencies_hz(settings), {}};
+  exposure.frequencies_hz = exposure.band_hz;
+  for (const double wanted_hz : settings.exposure.frequencies_hz) {
+    const auto is_same = [&](double other_hz) { return std::abs(other_hz - wanted_hz) <= same_frequency_hz; };
+    if (std::ranges::none_of(exposure.band_hz, is_same)) exposure.frequencies_hz.push_back(wanted_hz);
+  }
+  return exposure;
+}
+
+double count_of(const CellBox& cells) { return 1.0 * cells.size(0) * cells.size(1) * cells.size(2); }
+
+/// The loss on each edge needs its medium again, and sampling a shaped body twice adds a tenth to a short
+/// run.
+std::function<PlaneMedia(int)> keeping_planes(std::function<PlaneMedia(int)> sample, const CellBox& cells) {
+  struct KeptPlane {
+    std::once_flag once;
+    PlaneMedia media;
+  };
+  const auto planes = std::make_shared<std::vector<KeptPlane>>(cells.size(2));
+  return [sample = std::move(sample), cells, planes](int k) {
+    if (!cells.has_plane(k)) return sample(k);
+    KeptPlane& plane = (*planes)[k - cells.first[2]];
+    std::call_once(plane.once, [&] { plane.media = sample(k); });
+    return plane.media;
+  };
+}
+
+void add_numbers(Digest& digest, std::span<const double> numbers, double unit) {
+  digest.add(numbers.size());
+  for (const double number : numbers) digest.add(std::llround(number / unit));
+}
+
+}  // namespace
+
+MonitorPlan::MonitorPlan(const FieldSettings& settings, const Body& body, const Grid& given_grid,
+                         const Extent& extent, double depth_m)
+    : pulse(settings.pulse), grid(given_grid), kernels(kernels_for(settings, given_grid)) {
+  std::vector<Fault> faults;
+  const Vec3 feed_m{0, 0, -depth_m};
+  for (const MonitorSettings& wanted : settings.monitors) {
+    const std::string row = fmt::format("fields.monitors[{}]", fields.size());
+    PlannedMonitor& monitor =
+        fields.emplace_back(PlannedMonitor{wanted.name, {}, wanted.frequencies_hz, wanted.times_s});
+    if (monitor.frames() == 0) monitor.frequencies_hz = {pulse.center_hz};
+    check_in_band(monitor.frequencies_hz, pulse.band(), row, faults);
+    for (int axis = 0; axis < 3; ++axis) {
+      monitor.axes[axis] = monitored_axis(
+          grid.axes[axis], extent.box.low_m[axis], extent.box.high_m[axis],
+          wanted.normal_axis == axis ? std::span(&feed_m[axis], 1) : std::span(wanted.spans_m[axis]),
+          fmt::format("{}.{}_mm", row, "xyz"[axis]), faults);
+    }
+  }
+  if (settings.exposure.is_wanted()) {
+    check_in_band(settings.exposure.frequencies_hz, pulse.band(), "exposure", faults);
+    check_densities(body, faults);
+    exposure = plan_exposure(settings, grid, extent);
+  }
+  throw_if_any(std::move(faults));
+}
+
+std::vector<FieldMonitor> MonitorPlan::solver_monitors() const {
+  std::vector<FieldMonitor> monitors;
+  for (const PlannedMonitor& planned : fields) {
+    FieldMonitor& monitor = monitors.emplace_back();
+    for (int axis = 0; axis < 3; ++axis) {
+      monitor.cells.first[axis] = planned.axes[axis].first_stored();
+      monitor.cells.end[axis] = planned.axes[axis].end_stored();
+    }
+    monitor.with_h = true;
+    monitor.kernels = planned.times_s.empty() ? kernels.fourier(planned.frequencies_hz)
+                                              : kernels.snapshots(planned.times_s);
+  }
+  if (exposure) {
+    CellBox cells = exposure->cells;
+    for (int& first : cells.first) first = std::max(0, first - 1);
+    for (int& end : cells.end) end += 2;
+    monitors.push_back({cells, false, kernels.fourier(exposure->frequencies_hz)});
+  }
+  return monitors;
+}
+
+MonitorCosts MonitorPlan::costs() const {
+  constexpr double label_bytes = 2, phasor_floats = 16, snapshot_floats = 9;
+  constexpr double planes_in_hand = 20;
+  MonitorCosts costs;
+  double largest_plane_bytes = 0;
+  for (const FieldMonitor& monitor : solver_monitors()) {
+    const double plane_bytes = sizeof(float) * static_cast<double>(monitor.plane_floats());
+    costs.shared_bytes += plane_bytes * monitor.cells.size(2);
+    largest_plane_bytes =
+        std::max(largest_plane_bytes, plane_bytes * std::min<double>(planes_in_hand, monitor.cells.size(2)));
+  }
+  costs.first_rank_bytes = largest_plane_bytes;
+  for (const PlannedMonitor& monitor : fields) {
+    const double floats =
+        static_cast<double>(monitor.frames()) * (monitor.times_s.empty() ? phasor_floats : snapshot_floats);
+    costs.disk_bytes +=
+        static_cast<double>(grid_of(monitor.axes).cell_count()) * (label_bytes + sizeof(float) * floats);
+  }
+  if (!exposure) return costs;
+  const double cells = count_of(exposure->cells);
+  const double cell_bytes = label_bytes + sizeof(float) * (1 + static_cast<double>(exposure->absorptions()));
+  const double media_bytes =
+      3.0 * sizeof(std::uint32_t) * grid.axes[0].cells() * grid.axes[1].cells() * exposure->cells.size(2);
+  const double dose_bytes = cells * (cell_bytes + sizeof(float)) + media_bytes;
+  costs.first_rank_bytes += dose_bytes + cells * CellContents::usual_bytes_per_cell;
+  costs.averaging_bytes = dose_bytes + cells * CubeAverager::bytes_per_cell;
+  double images = 1;
+  for (const GridAxis& axis : grid.axes) images *= axis.mirror == Mirror::none ? 1 : 2;
+  if (exposure->settings.save_volume) costs.disk_bytes += images * cells * cell_bytes;
+  return costs;
+}
+
+std::uint64_t MonitorPlan::checked_memory_bytes(std::uint64_t solver_bytes) const {
+  if (empty()) return solver_bytes;
+  const MonitorCosts own = costs();
+  ModelSize size;
+  std::ranges::copy(grid.shape(), size.cells.begin());
+  // check_memory expects each rank to hold its share of the whole.
+  const auto whole_bytes = [&](double share) {
+    return std::max(static_cast<double>(solver_bytes) + own.shared_bytes + own.first_rank_bytes / share,
+                    own.averaging_bytes / share);
+  };
+  std::vector<Fault> faults;
+  check_memory(whole_bytes(rank_memory_share(size.cells[2], Ranks::world().count())), size,
+               fields.empty() ? "exposure" : "fields.monitors",
+               "ask for fewer frequencies or times, or for smaller volumes: the grid alone would fit",
+               faults);
+  throw_if_any(std::move(faults));
+  return static_cast<std::uint64_t>(whole_bytes(1));
+}
+
+void MonitorPlan::add_to(Digest& digest, const Body& body) const {
+  constexpr double nanometre = 1e-9, femtosecond = 1e-15;
+  if (empty()) return;
+  digest.add("monitors").add(monitor_revision).add(fields.size());
+  for (const PlannedMonitor& monitor : fields) {
+    digest.add(monitor.name);
+    for (const SampledAxis& axis : monitor.axes) add_numbers(digest, axis.cells.nodes_m, nanometre);
+    add_numbers(digest, monitor.frequencies_hz, same_frequency_hz);
+    add_numbers(digest, monitor.times_s, femtosecond);
+  }
+  if (!exposure) return;
+  add_numbers(digest, exposure->band_hz, same_frequency_hz);
+  add_numbers(digest, exposure->settings.frequencies_hz, same_frequency_hz);
+  digest.add(exposure->settings.save_volume);
+  for (const Tissue& tissue : body.tissues()) digest.add(tissue.density_kg_per_m3.value_or(0));
+}
+
+void MonitorPlan::add_to(Model& model, StopRule& rule) const {
+  if (empty()) return;
+  model.monitors = solver_monitors();
+  if (exposure) model.sample_plane = keeping_planes(std::move(model.sample_plane), exposure->cells);
+  model.steps_per_monitor_sample = kernels.steps_per_sample();
+  // Otherwise checks and samples would cut each other's batches of steps short.
+  rule.steps_between_checks -= rule.steps_between_checks % kernels.steps_per_sample();
+  // The fields of a pulse that is long gone are nothing, however late the snapshot.
+  const double long_gone_s = std::min(rule.latest_s, 3 * rule.earliest_s);
+  for (const PlannedMonitor& monitor : fields) {
+    if (monitor.times_s.empty()) continue;
+    rule.earliest_s =
+        std::max(rule.earliest_s, std::min(kernels.needed_s(monitor.times_s.back()), long_gone_s));
+  }
+}
+
+void refuse_monitors(const FieldSettings& settings, std::vector<Fault>& faults) {
+  if (settings.monitors.empty() && !settings.exposure.is_wanted()) return;
+  faults.push_back({"solver.engine", "the layered engine gives fields at the receivers only",
+                    R"(give "fdtd", or leave out [fields] and [exposure])"});
+}
+
+}  // namespace endorange

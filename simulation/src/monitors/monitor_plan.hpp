@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "endorange/simulation/extent.hpp"
+#include "endorange/simulation/field_settings.hpp"
+#include "endorange/solver/stop_rule.hpp"
+#include "endorange/support/digest.hpp"
+#include "endorange/support/errors.hpp"
+#include "monitors/sampled_axis.hpp"
+#include "monitors/time_kernels.hpp"
+
+namespace endorange {
+
+struct PlannedMonitor {
+  std::string name;
+  SampledAxes axes;
+  std::vector<double> frequencies_hz;
+  std::vector<double> times_s;  ///< If there are no frequencies.
+
+  [[nodiscard]] std::size_t frames() const { return frequencies_hz.size() + times_s.size(); }
+};
+
+struct PlannedExposure {
+  ExposureSettings settings;
+  CellBox cells;                       ///< Of the solver's grid: the body, and a little of the air above it.
+  std::vector<double> band_hz;         ///< Rising; empty unless the pulse's SAR is wanted.
+  std::vector<double> frequencies_hz;  ///< Those, and then the other wanted ones.
+
+  [[nodiscard]] std::size_t absorptions() const {
+    return (settings.pulse ? 1 : 0) + settings.frequencies_hz.size();
+  }
+};
+
+struct MonitorCosts {
+  double shared_bytes = 0;      ///< Of memory, spread over the ranks.
+  double first_rank_bytes = 0;  ///< Of memory, beside that.
+  double averaging_bytes = 0;   ///< Of memory, on the first rank, once the solver's is free.
+  double disk_bytes = 0;
+};
+
+/// What [fields] and [exposure] ask of one run.
+struct MonitorPlan {
+  /// Throws InputError, with case keys as places.
+  MonitorPlan(const FieldSettings& settings, const Body& body, const Grid& given_grid, const Extent& extent,
+              double depth_m);
+
+  [[nodiscard]] bool empty() const { return fields.empty() && !exposure; }
+  [[nodiscard]] MonitorCosts costs() const;
+  /// The run's memory with the monitors. Throws InputError if that is more than there is.
+  [[nodiscard]] std::uint64_t checked_memory_bytes(std::uint64_t solver_bytes) const;
+
+  /// Leaves `digest` as it is if the plan is empty.
+  void add_to(Digest& digest, const Body& body) const;
+  /// The solver's monitors: one for each of `fields`, and then the exposure's.
+  [[nodiscard]] std::vector<FieldMonitor> solver_monitors() const;
+  void add_to(Model& model, StopRule& rule) const;
+
+  Pulse pulse;
+  Grid grid;
+  TimeKernels kernels;
+  std::vector<PlannedMonitor> fields;
+  std::optional<PlannedExposure> exposure;
+};
+
+/// Adds to `faults` if the case asks for what only FDTD can give.
+void refuse_monitors(const FieldSettings& settings, std::vector<Fault>& faults);
+
+}  // namespace endorange

@@ -1,0 +1,105 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "commands/simulate.hpp"
+#include "endorange/simulation/benchmark.hpp"
+#include "endorange/simulation/device_choice.hpp"
+#include "endorange/simulation/run_archive.hpp"
+#include "endorange/support/stopwatch.hpp"
+
+namespace endorange {
+namespace {
+
+/// The first, the last, and a spread between them that falls in step with no axis of a grid.
+std::vector<std::size_t> sample_of_points(std::size_t points) {
+  constexpr std::size_t most_planned = 16;
+  constexpr double golden_ratio = 0.6180339887498949;
+  std::set<std::size_t> sample{0, points - 1};
+  for (double place = 0; sample.size() < std::min(points, most_planned);) {
+    place = std::fmod(place + golden_ratio, 1.0);
+    sample.insert(static_cast<std::size_t>(place * static_cast<double>(points)));
+  }
+  return {sample.begin(), sample.end()};
+}
+
+/// Of one run.
+struct RunCost {
+  double cell_updates = 0;
+  double exact_s = 0;
+};
+
+RunCost cost_of_run(const SweepPlanner::Point& point) {
+  const FieldPlanSummary& summary = point.plan.summary();
+  if (point.fields.solver.engine == EngineKind::fdtd) {
+    return {.cell_updates = static_cast<double>(summary.expected_steps) *
+                            static_cast<double>(cell_count(summary.grid_shape))};
+  }
+  const Stopwatch stopwatch;
+  static_cast<void>(point.plan.simulate(point.fields.depths_m.front()));
+  return {.exact_s = stopwatch.elapsed_s()};
+}
+
+void count_runs(const Case& settings, const RunLayout& layout, CheckOutcome& outcome) {
+  std::set<std::string> bodies;
+  std::set<std::string> groups;
+  for (const PlannedFile& file : layout.files) {
+    for (const PlannedRun& run : file.runs) {
+      ++outcome.runs;
+      bodies.insert(run.body);
+      groups.insert(run.group);
+    }
+  }
+  outcome.bodies = bodies.size();
+  outcome.groups = groups.size();
+  outcome.depths = settings.fields.depths_m.size();
+  outcome.receivers = layout.most_receivers;
+  outcome.swept_keys = settings.sweep->keys();
+  outcome.points = settings.sweep->size();
+}
+
+}  // namespace
+
+CheckOutcome check_study(const StudyRequest& request) {
+  CheckOutcome outcome;
+  std::map<std::size_t, std::pair<FieldPlanSummary, RunCost>> planned;
+  const auto plan = [&](const Case& settings, const RunLayout& layout) {
+    count_runs(settings, layout, outcome);
+    std::mutex mutex;
+    SweepPlanner(settings).visit(sample_of_points(outcome.points),
+                                 [&](std::size_t index, const SweepPlanner::Point& point) {
+                                   const RunCost cost = cost_of_run(point);
+                                   const std::scoped_lock lock(mutex);
+                                   planned[index] = {point.plan.summary(), cost};
+                                 });
+  };
+  static_cast<void>(read_swept_case(request, plan, &outcome.skipped));
+
+  outcome.planned_points = planned.size();
+  outcome.plan = planned.begin()->second.first;
+  for (const auto& entry : planned) {
+    if (entry.second.first.memory_bytes > outcome.plan.memory_bytes) outcome.plan = entry.second.first;
+  }
+  const std::vector<std::string> devices =
+      choose_devices(request.work.device, gpu_memory_bytes(outcome.plan));
+  const double runs_per_sample = static_cast<double>(outcome.runs) / static_cast<double>(planned.size());
+  const double exact_threads = std::min<double>(omp_get_max_threads(), static_cast<double>(outcome.runs));
+  for (const auto& entry : planned) {
+    const RunCost& cost = entry.second.second;
+    if (cost.cell_updates > 0 && outcome.cell_updates_per_s == 0) {
+      outcome.cell_updates_per_s = measure_cell_updates_per_s(devices.front());
+    }
+    const double run_s =
+        cost.cell_updates > 0 ? cost.cell_updates / outcome.cell_updates_per_s : cost.exact_s / exact_threads;
+    outcome.longest_run_s = std::max(outcome.longest_run_s, run_s);
+    const std::size_t at_once = cost.cell_updates > 0 ? std::min(devices.size(), outcome.runs) : 1;
+    outcome.expected_s += run_s * runs_per_sample / static_cast<double>(at_once);
+    outcome.disk_bytes += entry.second.first.disk_bytes * runs_per_sample;
+  }
+  return outcome;
+}
+
+}  // namespace endorange

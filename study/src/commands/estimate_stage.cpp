@@ -1,0 +1,98 @@
+#include "endorange/study/estimate_stage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "commands/layered_variations.hpp"
+#include "endorange/ranging/receiver.hpp"
+#include "endorange/ranging/validation.hpp"
+#include "endorange/simulation/farthest_receiver.hpp"
+#include "endorange/support/errors.hpp"
+
+namespace endorange {
+namespace {
+
+void check_window(const FieldSettings& fields, const RangingSettings& settings, std::vector<Fault>& faults) {
+  constexpr std::size_t max_samples = 65'536;
+  const ReceiverWindow window =
+      receiver_window(fields.pulse, std::ranges::max(fields.depths_m), farthest_receiver_m(fields));
+  if (window.samples > max_samples) {
+    faults.push_back({"pulse.bandwidth_ghz",
+                      fmt::format("the receiver would need {} samples of this pulse, and the limit is {}",
+                                  window.samples, max_samples),
+                      "give a wider band, or lower pulse.center_ghz"});
+  }
+  const double highest_hz = 0.5 / window.interval_s;
+  if (settings.features.max_frequency_hz.value_or(0) > highest_hz) {
+    faults.push_back({"features.max_frequency_ghz", "that is above half the receiver's sampling rate",
+                      fmt::format("give {:g} or less", std::floor(100 * highest_hz / gigahertz) / 100)});
+  }
+}
+
+void check_error_count(const FieldSettings& fields, const RangingSettings& settings, std::size_t bodies,
+                       std::vector<Fault>& faults) {
+  constexpr std::size_t max_errors = 5'000'000, most_tested_bodies = 1000;
+  if (!settings.noise.enabled || !settings.noise.draws || settings.noise.draws == 1) return;
+  const std::size_t per_draw = std::min(bodies, most_tested_bodies) * fields.depths_m.size() *
+                               fields.receivers.heights_m.size() * fields.receivers.offsets_m.size() *
+                               settings.estimators.size();
+  const std::size_t count = per_draw * static_cast<std::size_t>(*settings.noise.draws);
+  if (count <= max_errors) return;
+  faults.push_back(
+      {"noise.draws",
+       fmt::format("over all depths, receivers and estimators that is {} errors, and the limit is {}", count,
+                   max_errors),
+       fmt::format("give {} or less", std::max<std::size_t>(1, max_errors / per_draw))});
+}
+
+}  // namespace
+
+std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields, const RangingSettings& settings,
+                                           std::size_t bodies, std::size_t sites) {
+  const StudySize size{.depths = fields.depths_m.size(),
+                       .heights = fields.receivers.heights_m.size(),
+                       .bodies = bodies,
+                       .sites = std::max(bodies, sites)};
+  std::vector<Fault> faults;
+  if (size.depths > 0 && size.heights > 0) check_window(fields, settings, faults);
+  check_error_count(fields, settings, size.sites, faults);
+  if (settings.protocols == std::vector{Protocol::random_split} &&
+      settings.estimators == std::vector{EstimatorKind::gp}) {
+    faults.push_back({"ranging.protocols", "gp uses all receivers together, so they cannot be split",
+                      "give held_out_depths or held_out_bodies"});
+  }
+  throw_if_any(std::move(faults));
+  return skipped_protocols(size, settings);
+}
+
+RangingRuns ranging_runs(const RunSource& source, const FieldSettings& fields,
+                         const RangingSettings& settings,
+                         const std::function<FieldSettings(std::size_t)>& fields_of) {
+  const bool has_gp = std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
+  const auto load = [&source, fields, fields_of, has_gp](std::size_t i) {
+    SimulatedRun run = source.load(i);
+    RangingRun ranging{.name = source.names[i],
+                       .body = source.bodies[i].empty() ? run.body_name : source.bodies[i],
+                       .depth_m = run.depth_m,
+                       .pulse_energy_j = run.sent_energy_j,
+                       .traces = {},
+                       .heights_m = run.receiver_heights_m,
+                       .site = source.sites.empty() ? "" : source.sites[i]};
+    if (has_gp && fields_of && fields.solver.engine == EngineKind::layered) {
+      add_exact_layers(
+          run, [fields_of, i] { return fields_of(i); }, ranging);
+    } else if (has_gp) {
+      add_pictured_layers(run, fields, ranging);
+    }
+    ranging.traces = std::move(run.traces);
+    return ranging;
+  };
+  return {.count = source.names.size(),
+          .load = load,
+          .deepest_m = std::ranges::max(fields.depths_m),
+          .pulse = fields.pulse};
+}
+
+}  // namespace endorange

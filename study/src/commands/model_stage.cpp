@@ -1,0 +1,110 @@
+#include "endorange/study/model_stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "endorange/postproc/recording_files.hpp"
+#include "endorange/study/estimate_stage.hpp"
+#include "endorange/study/study_runs.hpp"
+#include "endorange/support/errors.hpp"
+#include "endorange/support/hdf5.hpp"
+#include "endorange/support/ranks.hpp"
+#include "endorange/support/writable_folder.hpp"
+
+namespace endorange {
+namespace {
+
+bool holds_range_model(const std::filesystem::path& file) {
+  try {
+    return Hdf5File(file, Hdf5File::Mode::read).has("model");
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+/// Before any work is done. Only an older model, or an empty file, is ever replaced.
+void check_model_destination(const std::filesystem::path& file) {
+  const std::string place = "-o " + file.string();
+  std::error_code ignored;
+  if (!file.has_filename() ||
+      (exists(file, ignored) && file_size(file, ignored) != 0 && !holds_range_model(file))) {
+    throw InputError(place, "this is something else than a model, and would be lost",
+                     "give another file name");
+  }
+  check_writable_folder(absolute(file).parent_path(), place);
+}
+
+void check_case_can_train(const Case& settings) {
+  static_cast<void>(check_ranging(settings.fields, settings.ranging));
+}
+
+StudyRuns training_runs(const TrainRequest& request, const Observer& observer) {
+  StudyRequest study = request.study;
+  if (is_directory(study.case_file)) {
+    study.dir = study.case_file;
+    return runs_of_folder(study);
+  }
+  const CaseCheck check = check_case_can_train;
+  if (study.dir.empty() &&
+      read_case(study.case_file, study.overrides, {&check, 1}).settings.fields.solver.engine ==
+          EngineKind::fdtd) {
+    study.dir = request.model_file.string() + ".runs";
+    observer.note("keeping the fields in " + study.dir.string());
+  }
+  return runs_of_case(study, observer);
+}
+
+}  // namespace
+
+EstimatorKind estimator_named(const std::string& name) {
+  const auto* found = std::ranges::find(estimator_names, name);
+  if (found == estimator_names.end()) {
+    throw InputError("--estimator " + name, "there is no such estimator",
+                     fmt::format("give one of {}", fmt::join(estimator_names, ", ")));
+  }
+  return static_cast<EstimatorKind>(found - estimator_names.begin());
+}
+
+ModelSummary train_model(const TrainRequest& request, const Observer& observer) {
+  check_model_destination(request.model_file);
+  const StudyRuns runs = training_runs(request, observer);
+  if (!Ranks::world().is_first()) return {};
+  if (runs.groups.size() > 1) {
+    throw InputError(request.study.case_file.string(),
+                     "a model is for one pulse, set of receivers and solver, and this case sweeps them",
+                     "give each of those keys one value");
+  }
+  RangingSettings settings = runs.study.settings.ranging;
+  const EstimatorKind kind = request.estimator.value_or(
+      settings.estimators.size() == 1 ? settings.estimators.front() : EstimatorKind::gp);
+  settings.estimators = {kind};
+  const RunGroup& group = runs.groups.front();
+  observer.progress({fmt::format("training {} on {} runs", name_of(kind), group.runs.names.size())});
+  const RangeModel model(kind, ranging_runs(group.runs, group.fields, settings, group.fields_of), settings);
+  create_directories(absolute(request.model_file).parent_path());
+  model.save(request.model_file, runs.study.text);
+  return model.summary();
+}
+
+RangeAnswer predict_depth(const PredictRequest& request) {
+  const RangeModel model(request.model_file);
+  const std::filesystem::path& first = request.files.front();
+  if (!is_laboratory_file(first)) {
+    if (request.files.size() > 1 || !request.calibration.empty()) {
+      throw InputError(first.string(), "a run file holds all receivers, and needs no calibration",
+                       "give this file alone");
+    }
+    return model.predict(read_recorded_run(first, model.needs_h()));
+  }
+  if (request.calibration.empty()) {
+    throw InputError(first.string(),
+                     "a laboratory's data include its antennas and cables, so they need a calibration",
+                     "add --calibration TABLE, with the columns depth_mm and file");
+  }
+  const std::size_t receivers = model.summary().receivers;
+  const LabMeasurement measured = read_lab_measurement(request.files);
+  return model.predict(measured, read_calibration(request.calibration, receivers, model.needs_h()));
+}
+
+}  // namespace endorange

@@ -1,0 +1,101 @@
+#include "commands/monitor_results.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "endorange/simulation/run_archive.hpp"
+
+namespace endorange {
+namespace {
+
+double least_allowed_w(const Exposure& exposure) {
+  double least_w = std::numeric_limits<double>::max();
+  for (const Absorption& absorption : exposure.absorptions) {
+    for (std::size_t limit = 0; limit < sar_limits.size(); ++limit)
+      least_w = std::min(least_w, absorption.largest_input_w(limit).value_or(least_w));
+  }
+  return least_w;
+}
+
+nlohmann::ordered_json place_json(const Vec3& place_m) {
+  return {place_m[0] / millimetre, place_m[1] / millimetre, place_m[2] / millimetre};
+}
+
+nlohmann::ordered_json cube_json(const Absorption& absorption, std::size_t limit, const PulseTrain& train) {
+  const std::optional<PeakCube>& cube = absorption.cubes[limit];
+  const std::optional<double> largest_w = absorption.largest_input_w(limit);
+  if (!cube || !largest_w) return nullptr;
+  nlohmann::ordered_json json{{"w_per_kg", cube->sar_w_per_kg},
+                              {"centre_mm", place_json(cube->centre_m)},
+                              {"side_mm", cube->side_m / millimetre},
+                              {"on_surface", cube->rests_on_surface},
+                              {"limit_w_per_kg", sar_limits[limit].w_per_kg},
+                              {"largest_input_w", *largest_w}};
+  if (absorption.is_pulse())
+    json["train_w_per_kg"] = sar_limits[limit].w_per_kg * train.mean_power_w() / *largest_w;
+  return json;
+}
+
+nlohmann::ordered_json absorption_json(const RunExposure& run, const Absorption& absorption,
+                                       const PulseTrain& train) {
+  nlohmann::ordered_json json{{"run", run.run}, {"frequency_ghz", nullptr}};
+  if (absorption.is_pulse()) {
+    json["pulse_energy_j"] = train.pulse_energy_j;
+    json["repetition_hz"] = train.repetition_hz;
+  } else {
+    json["frequency_ghz"] = absorption.frequency_hz / gigahertz;
+  }
+  json["accepted_share"] = absorption.accepted_share;
+  json["absorbed"] = absorption.absorbed_w();
+  json["outgoing"] = absorption.outgoing_w;
+  json["local"] = {{"w_per_kg", absorption.peak_local_w_per_kg},
+                   {"centre_mm", place_json(absorption.peak_local_m)}};
+  for (std::size_t limit = 0; limit < sar_limits.size(); ++limit)
+    json[fmt::format("cube_{:g}g", 1e3 * sar_limits[limit].mass_kg)] = cube_json(absorption, limit, train);
+  for (std::size_t material = 0; material < run.exposure.materials.size(); ++material) {
+    const double mass_kg = run.exposure.masses_kg[material], share = absorption.by_material_w[material];
+    if (mass_kg == 0 && share == 0) continue;
+    json["by_tissue"].push_back(
+        {{"tissue", run.exposure.materials[material]}, {"mass_kg", mass_kg}, {"absorbed", share}});
+  }
+  return json;
+}
+
+}  // namespace
+
+MonitorReport read_monitor_report(const std::filesystem::path& dir, const RunPlan& files,
+                                  const FieldSettings& settings) {
+  MonitorReport report;
+  const ExposureSettings& wanted = settings.exposure;
+  if (settings.monitors.empty() && !wanted.is_wanted()) return report;
+  for (const PlannedFile& file : files) {
+    if (!wanted.is_wanted() && &file != &files[files.size() / 2]) continue;
+    SimulatedRun run = read_run_file(dir / file.path());
+    const std::string name = file.path().stem();
+    if (const std::optional<Exposure>& exposure = run.monitored.exposure) {
+      report.exposures.push_back({name, *exposure});
+      const bool is_worst =
+          report.exposures.size() == 1 ||
+          least_allowed_w(*exposure) < least_allowed_w(report.exposures[report.shown_exposure].exposure);
+      if (!is_worst) continue;
+      report.shown_exposure = report.exposures.size() - 1;
+    } else if (!report.exposures.empty()) {
+      continue;
+    }
+    report.train = {wanted.pulse_energy_j.value_or(run.sent_energy_j), wanted.repetition_hz};
+    report.shown_run = name;
+    report.maps = std::move(run.monitored.maps);
+  }
+  return report;
+}
+
+void add_exposure_json(const MonitorReport& report, nlohmann::ordered_json& summary) {
+  for (const RunExposure& run : report.exposures) {
+    for (const Absorption& absorption : run.exposure.absorptions)
+      summary["exposure"].push_back(absorption_json(run, absorption, report.train));
+  }
+}
+
+}  // namespace endorange

@@ -1,0 +1,244 @@
+#include "endorange/study/radio_stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "endorange/simulation/pulse_shaping.hpp"
+#include "endorange/support/files.hpp"
+#include "endorange/support/parallel.hpp"
+#include "endorange/support/table.hpp"
+#include "endorange/support/version.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr std::size_t most_listed_runs = 200, most_drawn_runs = 6, channel_frequencies = 29;
+
+/// Whether it is among `most` of `count` that are evenly spread, with the first and the last.
+bool is_sampled(std::size_t index, std::size_t count, std::size_t most) {
+  if (count <= most) return true;
+  const std::size_t pick = (index * (most - 1) + count - 2) / (count - 1);
+  return pick * (count - 1) / (most - 1) == index;
+}
+
+class RadioAnalysis {
+ public:
+  RadioAnalysis(const RunSource& source, const Pulse& pulse, const NoiseSettings& noise,
+                const ChannelSettings& settings, std::filesystem::path dir)
+      : source_(source), pulse_(pulse), budget_(pulse, noise), settings_(settings), dir_(std::move(dir)) {
+    report_.all_runs = source.names.size();
+    report_.frequencies = {pulse.band().low_hz, pulse.bandwidth_hz / (channel_frequencies - 1),
+                           channel_frequencies};
+    report_.reference_depth_m = settings.reference_depth_m;
+    report_.sent_energy_j = budget_.sent_energy_j;
+    report_.noise_density_j = budget_.noise_density_j;
+    report_.required_snr_db = settings.required_snr_db;
+    choose_receiver(source.load(0));
+    by_receiver_db_.resize(report_.receivers.size());
+    by_frequency_db_.resize(channel_frequencies);
+  }
+
+  /// `table`, if not null, gets a row for each run and receiver.
+  void read_runs(std::ostream* table) {
+    constexpr std::size_t batch = 64;
+    for (std::size_t first = 0; first < report_.all_runs; first += batch) {
+      std::vector<OneRun> runs(std::min(batch, report_.all_runs - first));
+      parallel_for(runs.size(), [&](std::size_t i) { runs[i] = analyse(first + i); });
+      for (OneRun& run : runs) {
+        if (table != nullptr) *table << run.rows;
+        keep(std::move(run));
+      }
+    }
+  }
+
+  RadioReport finish() && {
+    for (std::size_t receiver = 0; receiver < by_receiver_db_.size(); ++receiver)
+      report_.receivers[receiver].fit =
+          fit_path_loss(depths_m_, by_receiver_db_[receiver], settings_.reference_depth_m);
+    for (const std::vector<double>& losses_db : by_frequency_db_)
+      report_.fits_by_frequency.push_back(fit_path_loss(depths_m_, losses_db, settings_.reference_depth_m));
+    double shallowest_open_m = std::numeric_limits<double>::infinity();
+    for (std::size_t run = 0; run < depths_m_.size(); ++run) {
+      if (margins_db_[run] >= 0) {
+        ++report_.closed_links;
+      } else {
+        shallowest_open_m = std::min(shallowest_open_m, depths_m_[run]);
+      }
+    }
+    for (const double depth_m : depths_m_) {
+      if (depth_m < shallowest_open_m) report_.deepest_closed_m = std::max(report_.deepest_closed_m, depth_m);
+    }
+    report_.least_margin_db = std::ranges::min(margins_db_);
+    return std::move(report_);
+  }
+
+ private:
+  struct OneRun {
+    RunChannel channel;
+    std::optional<RunPorts> ports;
+    std::string rows;
+  };
+
+  void choose_receiver(const SimulatedRun& run) {
+    const std::vector<double>& heights_m = run.receiver_heights_m;
+    for (std::size_t receiver = 0; receiver < heights_m.size(); ++receiver)
+      report_.receivers.push_back({run.traces.receivers[receiver].position_m, heights_m[receiver], {}});
+    const auto next_offset = std::find(heights_m.begin() + 1, heights_m.end(), heights_m.front());
+    const auto nearest =
+        std::ranges::min_element(heights_m.begin(), next_offset, {},
+                                 [this](double height_m) { return std::abs(height_m - settings_.height_m); });
+    report_.heights = next_offset - heights_m.begin();
+    report_.chosen_receiver = nearest - heights_m.begin();
+  }
+
+  [[nodiscard]] LinkFigures link_with(double loss_db) const {
+    return {loss_db, budget_.snr_db(loss_db), budget_.snr_db(loss_db) - settings_.required_snr_db};
+  }
+
+  [[nodiscard]] OneRun analyse(std::size_t index) const {
+    const SimulatedRun run = source_.load(index);
+    OneRun result{{source_.names[index], run.depth_m, {}}, {}, {}};
+    std::vector<ReceiverChannel>& channels = result.channel.by_receiver;
+    for (const ChannelFigures& figures : channel_figures(run.traces, run.sent_energy_j)) {
+      const std::size_t receiver = channels.size();
+      const LinkFigures link = link_with(budget_.link_loss_db(figures.squared_field));
+      channels.push_back({figures, link});
+      if (dir_.empty()) continue;
+      const Vec3& at_m = run.traces.receivers[receiver].position_m;
+      result.rows += fmt::format(
+          "{},{:.9g},{},{:.9g},{:.9g},{:.9g},{:.4f},{:.6g},{:.6g},{:.4f},{:.4f},{:.4f}\n",
+          csv_text(source_.names[index]), run.depth_m / millimetre, receiver, at_m[0] / millimetre,
+          at_m[1] / millimetre, run.receiver_heights_m[receiver] / millimetre, figures.path_loss_db,
+          figures.delay_s / nanosecond, figures.delay_spread_s / nanosecond, link.loss_db, link.snr_db,
+          link.margin_db);
+    }
+    result.channel.channel = channels.at(report_.chosen_receiver);
+    result.channel.path_loss_by_frequency_db =
+        path_loss_spectrum_db(run.traces, run.sent_energy_j, report_.chosen_receiver, report_.frequencies);
+    if (!run.traces.ports.empty()) result.ports = analyse_ports(source_.names[index], run);
+    return result;
+  }
+
+  void write_touchstone(const std::string& name, const SimulatedRun& run,
+                        const ScatteringSweep& sweep) const {
+    if (dir_.empty()) return;
+    const std::size_t ports = sweep.resistances_ohm.size();
+    std::vector<std::string> comments{
+        fmt::format("endorange {}: {}, {:g} mm deep in {}", program_version(), name, run.depth_m / millimetre,
+                    run.body_name),
+        ports == 1 ? "Port 1 is the implant." : "Port 1 is the implant, and port 2 the receiving antenna.",
+        fmt::format("The tissues were fitted from {:g} to {:g} GHz.", pulse_.band().low_hz / gigahertz,
+                    pulse_.band().high_hz / gigahertz)};
+    if (ports == 2 && run.from_implant.ports.empty())
+      comments.emplace_back("S21 is S12, by reciprocity, and S11 is that of the implant alone.");
+    std::filesystem::create_directories(dir_ / "ports");
+    write_file(dir_ / "ports" / std::filesystem::path(name).replace_extension(fmt::format(".s{}p", ports)),
+               touchstone_text(sweep, comments));
+  }
+
+  [[nodiscard]] RunPorts analyse_ports(const std::string& name, const SimulatedRun& run) const {
+    const ScatteringSweep alone = implant_sweep(run, port_frequencies(pulse_));
+    write_touchstone(name, run, alone);
+    ScatteringSweep in_band = alone.within(pulse_.band());
+    RunPorts ports{name,
+                   run.depth_m,
+                   port_match(in_band, 0),
+                   accepted_energy_j(run.traces.ports[0], run.traces.interval_s) / run.sent_energy_j,
+                   {},
+                   {}};
+    if (!run.to_implant.ports.empty()) {
+      const ScatteringSweep both = link_sweep(run, alone.frequencies);
+      write_touchstone(name, run, both);
+      const std::vector<Complex> own_reflection = in_band.s[0][0];
+      in_band = both.within(pulse_.band());
+      in_band.s[0][0] = own_reflection;
+      // By reciprocity the implant takes the same share of that antenna's pulse as the other way round.
+      const double received_j = -accepted_energy_j(run.to_implant.ports[0], run.to_implant.interval_s);
+      ports.receiving =
+          PortLink{port_match(in_band, 1), level_db(in_band.s[1][0][in_band.frequencies.count / 2]),
+                   link_with(-power_level_db(received_j / run.sent_energy_j))};
+    }
+    ports.sweep = std::move(in_band);
+    return ports;
+  }
+
+  void keep(OneRun run) {
+    const std::size_t index = depths_m_.size();
+    RunChannel& channel = run.channel;
+    depths_m_.push_back(channel.depth_m);
+    margins_db_.push_back(channel.channel.link.margin_db);
+    for (std::size_t receiver = 0; receiver < by_receiver_db_.size(); ++receiver)
+      by_receiver_db_[receiver].push_back(channel.by_receiver.at(receiver).path_loss_db);
+    for (std::size_t k = 0; k < channel_frequencies; ++k)
+      by_frequency_db_[k].push_back(channel.path_loss_by_frequency_db[k]);
+
+    const bool is_listed = is_sampled(index, report_.all_runs, most_listed_runs);
+    const bool is_drawn =
+        is_listed &&
+        is_sampled(report_.runs.size(), std::min(report_.all_runs, most_listed_runs), most_drawn_runs);
+    if (!is_drawn) channel.by_receiver = std::vector<ReceiverChannel>();
+    if (is_listed) report_.runs.push_back(std::move(channel));
+    if (!run.ports) return;
+    if (!is_drawn) run.ports->sweep.reset();
+    report_.ports.push_back(std::move(*run.ports));
+  }
+
+  const RunSource& source_;
+  Pulse pulse_;
+  LinkBudget budget_;
+  ChannelSettings settings_;
+  std::filesystem::path dir_;
+  RadioReport report_;
+  std::vector<double> depths_m_, margins_db_;  ///< Of every run, as are the inner vectors below.
+  std::vector<std::vector<double>> by_receiver_db_, by_frequency_db_;
+};
+
+}  // namespace
+
+FrequencyGrid port_frequencies(const Pulse& pulse) {
+  constexpr double steps_in_band = 200, twenty_db_down = 0.707;  // In bandwidths from the centre.
+  const double step_hz = pulse.bandwidth_hz / steps_in_band;
+  const double reach_hz = std::min(pulse.bandwidth_hz, twenty_db_down * simulated_pulse(pulse).bandwidth_hz);
+  const double above = std::floor(reach_hz / step_hz + 1e-6);
+  const double below = std::min(above, std::floor((pulse.center_hz - pulse.band().low_hz / 2) / step_hz));
+  return {pulse.center_hz - below * step_hz, step_hz, static_cast<std::size_t>(below + above) + 1};
+}
+
+ScatteringSweep implant_sweep(const SimulatedRun& run, const FrequencyGrid& frequencies) {
+  ScatteringSweep sweep{frequencies, {}};
+  sweep.measure(run.traces.ports, run.traces.interval_s, 0);
+  return sweep;
+}
+
+ScatteringSweep link_sweep(const SimulatedRun& run, const FrequencyGrid& frequencies) {
+  ScatteringSweep sweep = implant_sweep(run, frequencies);
+  sweep.measure(run.to_implant.ports, run.to_implant.interval_s, 1);
+  if (run.from_implant.ports.empty()) {
+    sweep.s[1][0] = sweep.s[0][1];
+  } else {
+    sweep.measure(run.from_implant.ports, run.from_implant.interval_s, 0);
+  }
+  return sweep;
+}
+
+RadioReport analyse_radio(const RunSource& source, const Pulse& pulse, const NoiseSettings& noise,
+                          const ChannelSettings& settings, const std::filesystem::path& dir) {
+  RadioAnalysis analysis(source, pulse, noise, settings, dir);
+  if (dir.empty()) {
+    analysis.read_runs(nullptr);
+    return std::move(analysis).finish();
+  }
+  write_atomically(dir / "channel.csv", [&](const std::filesystem::path& partial) {
+    std::ofstream table(partial, std::ios::binary);
+    table << "run,depth_mm,receiver,x_mm,y_mm,height_mm,path_loss_db,delay_ns,delay_spread_ns,link_loss_db,"
+             "snr_db,margin_db\n";
+    analysis.read_runs(&table);
+    if (!table.flush()) throw std::runtime_error("cannot write " + (dir / "channel.csv").string());
+  });
+  return std::move(analysis).finish();
+}
+
+}  // namespace endorange

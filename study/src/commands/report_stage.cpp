@@ -1,0 +1,227 @@
+#include "endorange/study/report_stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/monitor_results.hpp"
+#include "endorange/report/fits_json.hpp"
+#include "endorange/report/radio_json.hpp"
+#include "endorange/report/report.hpp"
+#include "endorange/support/constants.hpp"
+#include "endorange/support/errors.hpp"
+#include "endorange/support/files.hpp"
+#include "endorange/support/version.hpp"
+
+namespace endorange {
+namespace {
+
+SetUpView set_up_view(std::span<const SimulatedRun> runs) {
+  const SimulatedRun& shown = runs[runs.size() / 2];
+  SetUpView view;
+  view.slice = shown.slice;
+  view.slice_depth_m = shown.depth_m;
+  for (const SimulatedRun& run : runs) view.implant_positions_m.push_back(run.implant_position_m);
+  for (const ReceiverTrace& receiver : shown.traces.receivers)
+    view.receiver_positions_m.push_back(receiver.position_m);
+  return view;
+}
+
+std::vector<StudyFact> study_facts(std::span<const SimulatedRun> runs, const Pulse& pulse,
+                                   const RunsRanged& all) {
+  const SimulatedRun& first = runs.front();
+  const auto [shallowest, deepest] = std::ranges::minmax_element(runs, {}, &SimulatedRun::depth_m);
+  std::int64_t steps = 0;
+  double seconds = 0;
+  for (const SimulatedRun& run : runs) {
+    steps += run.steps;
+    seconds += run.setup_s + run.stepping_s;
+  }
+  std::vector<StudyFact> facts{
+      {"program", "endorange " + program_version()},
+      {"body", fmt::format("{} (digest {})", first.body_name, first.body_digest)},
+      {"depths", runs.size() == 1
+                     ? fmt::format("{:g} mm", first.depth_m / millimetre)
+                     : fmt::format("{}, from {:g} to {:g} mm", runs.size(), shallowest->depth_m / millimetre,
+                                   deepest->depth_m / millimetre)},
+      {"receivers", std::to_string(first.traces.receivers.size())},
+      {"pulse", fmt::format("{:g} GHz, {:g} GHz wide at -10 dB", pulse.center_hz / gigahertz,
+                            pulse.bandwidth_hz / gigahertz)}};
+  if (all.count > runs.size()) {
+    facts.push_back(
+        {"in all",
+         fmt::format("{} runs in {} {}, {:.3g} to {:.3g} mm deep; the other facts are of the first point",
+                     all.count, all.bodies, all.bodies == 1 ? "body" : "bodies",
+                     all.shallowest_m / millimetre, all.deepest_m / millimetre)});
+  }
+  if (steps == 0) {
+    facts.push_back({"fields", "exact, by the layered engine"});
+    return facts;
+  }
+  facts.push_back({"grid", fmt::format("{} cells, {:.3g} × {:.3g} × {:.3g} mm in tissue",
+                                       fmt::join(first.grid_shape, " × "), first.cell_m[0] / millimetre,
+                                       first.cell_m[1] / millimetre, first.cell_m[2] / millimetre)});
+  facts.push_back({"simulation", fmt::format("{} time steps in {:.0f} s, over all depths", steps, seconds)});
+  return facts;
+}
+
+nlohmann::ordered_json sample_json(const SampleStatistics& statistics, const nlohmann::ordered_json& head) {
+  auto json = score_json(statistics.score, "_mm", head);
+  json["all_errors"] = fits_json(statistics.all, false);
+  if (statistics.tested) {
+    json["independent_errors"] = fits_json(*statistics.tested, true);
+  } else {
+    json["independent_errors"] = nullptr;
+    json["untested_because"] = statistics.untested_because;
+  }
+  return json;
+}
+
+nlohmann::ordered_json names_json(const ErrorStatistics& statistics) {
+  return {{"estimator", statistics.estimator}, {"protocol", statistics.protocol}};
+}
+
+nlohmann::ordered_json statistics_json(const ErrorStatistics& statistics) {
+  auto json = sample_json(statistics, names_json(statistics));
+  json["constant_guess"] = score_json(statistics.constant_guess_mm, "_mm");
+  if (const auto& intervals = statistics.intervals) {
+    json["coverage"] = intervals->coverage;
+    json["median_interval_mm"] = intervals->median_width_mm;
+    json["flagged"] = intervals->flagged;
+  }
+  for (const DepthStatistics& depth : statistics.by_depth) {
+    json["by_depth"].push_back(sample_json(depth, {{"depth_mm", depth.depth_mm}}));
+  }
+  return json;
+}
+
+nlohmann::ordered_json clean_paths_json(const StudyReport& report) {
+  auto paths = nlohmann::ordered_json::array();
+  for (const auto* list : {&report.statistics, &report.other_path}) {
+    const bool first = (report.clean_path == CleanPath::first) == (list == &report.statistics);
+    for (const ErrorStatistics& each : *list) {
+      if (each.estimator != name_of(EstimatorKind::clean)) continue;
+      auto json = score_json(each.score, "_mm",
+                             {{"path", first ? "first" : "strongest"}, {"protocol", each.protocol}});
+      for (const DepthStatistics& depth : each.by_depth) {
+        json["by_depth"].push_back(score_json(depth.score, "_mm", {{"depth_mm", depth.depth_mm}}));
+      }
+      paths.push_back(json);
+    }
+  }
+  return paths;
+}
+
+nlohmann::ordered_json curves_json(const AccuracyCurves& curves) {
+  const auto points_json = [](const std::vector<AccuracyPoint>& points) {
+    auto json = nlohmann::ordered_json::array();
+    for (const AccuracyPoint& point : points) {
+      json.push_back({{"snr_db", point.snr_db},
+                      {"receivers", point.receivers},
+                      {"rmse_mm", point.rmse_m / millimetre},
+                      {"p90_mm", point.p90_m / millimetre},
+                      {"cramer_rao_mm", point.bound_m / millimetre}});
+    }
+    return json;
+  };
+  return {{"estimator", curves.estimator},
+          {"protocol", curves.protocol},
+          {"by_snr", points_json(curves.by_snr)},
+          {"by_receivers", points_json(curves.by_receivers)}};
+}
+
+nlohmann::ordered_json summary_json(const StudyReport& report, nlohmann::ordered_json json) {
+  json["body"] = report.body_name;
+  json["bodies"] = report.diagnostics.runs.bodies;
+  json["noise"] = report.diagnostics.noise;
+  json["coarse_cells"] = report.coarse_cells;
+  json["constant_guess_mm"] = report.diagnostics.constant_guess_m / millimetre;
+  json["best"] = nullptr;
+  for (const char* list : {"skipped", "ranging", "training"}) json[list] = nlohmann::ordered_json::array();
+  if (const ErrorStatistics* best = best_estimator(report.statistics)) {
+    json["best"] = score_json(best->score, "_mm", names_json(*best));
+    if (!best->all.fits.empty())
+      json["best"]["family"] = info(best->all.fits.front().distribution.family).name;
+  }
+  for (const SkippedProtocol& skipped : report.diagnostics.skipped) {
+    json["skipped"].push_back({{"protocol", skipped.protocol}, {"reason", skipped.reason}});
+  }
+  for (const ErrorStatistics& statistics : report.statistics)
+    json["ranging"].push_back(statistics_json(statistics));
+  for (const TrainingSummary& each : report.training) {
+    json["training"].push_back({{"estimator", each.estimator},
+                                {"protocol", each.protocol},
+                                {"trainings", each.trainings},
+                                {"rows", each.rows},
+                                {"iterations", each.iterations},
+                                {"training_s", each.training_s}});
+  }
+  add_exposure_json(report.monitors, json);
+  json["clean_paths"] = clean_paths_json(report);
+  if (report.diagnostics.curves) json["curves"] = curves_json(*report.diagnostics.curves);
+  add_radio_json(report.radio, json);
+  return json;
+}
+
+StudyReport study_report(const StudyResults& results, const std::string& name) {
+  const std::vector<SimulatedRun>& runs = results.runs;
+  const ReportSettings& settings = results.settings;
+  const StatisticsSettings tests{.fit = {.resamples = settings.resamples, .seed = settings.seed},
+                                 .depth_resamples = settings.depth_resamples,
+                                 .most_tested = static_cast<std::size_t>(settings.tested_errors)};
+  const StatisticsSettings scores_only{.fit = {.resamples = 0, .seed = settings.seed, .families = {}}};
+  return {.name = name,
+          .body_name = runs.front().body_name,
+          .set_up = set_up_view(runs),
+          .pulse = results.pulse,
+          .coarse_cells = std::ranges::any_of(runs, &SimulatedRun::coarse_cells),
+          .diagnostics = results.estimates.diagnostics,
+          .statistics = error_statistics(results.estimates, tests, runs.front().receiver_heights_m),
+          .clean_path = results.clean_path,
+          .other_path = error_statistics(results.other_path, scores_only),
+          .training = summarise_training(results.estimates.diagnostics.training),
+          .facts = study_facts(runs, results.pulse, results.estimates.diagnostics.runs),
+          .case_text = results.case_text,
+          .radio = results.radio,
+          .monitors = results.monitors};
+}
+
+}  // namespace
+
+ReportOutcome write_report(const std::filesystem::path& dir, const StudyResults& results) {
+  const StudyReport report = study_report(results, "");
+  ReportOutcome outcome{report_text(report), result_json_text(summary_json(report, summary_head_json()))};
+  write_file(dir / "summary.json", outcome.json);
+  write_report_page(dir, report);
+  return outcome;
+}
+
+ReportOutcome write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
+                               const std::function<StudyResults(std::size_t)>& results_of) {
+  std::vector<StudyReport> studies;
+  auto json = summary_head_json();
+  json["ranging"] = nlohmann::ordered_json::array();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    StudyResults results = results_of(i);
+    results.settings.depth_resamples = 0;  // Each study's own report has those tests.
+    studies.push_back(study_report(results, names[i]));
+    auto summary = summary_json(studies.back(), {{"study", names[i]}});
+    for (const ErrorStatistics& each : studies.back().statistics) {
+      json["ranging"].push_back(
+          score_json(each.score, "_mm",
+                     {{"study", names[i]}, {"estimator", each.estimator}, {"protocol", each.protocol}}));
+    }
+    for (auto& entry : summary["ranging"]) {
+      for (auto& depth : entry["by_depth"]) {
+        for (const char* key : {"all_errors", "independent_errors", "untested_because"}) depth.erase(key);
+      }
+    }
+    json["studies"].push_back(summary);
+  }
+  ReportOutcome outcome{report_text(studies), result_json_text(json)};
+  write_report_page(dir, studies);
+  write_file(dir / "summary.json", outcome.json);
+  return outcome;
+}
+
+}  // namespace endorange

@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "endorange/report/json_lines.hpp"
+#include "endorange/simulation/run_archive.hpp"
+#include "endorange/study/convergence.hpp"
+#include "endorange/study/printouts.hpp"
+#include "endorange/study/progress_display.hpp"
+
+namespace endorange {
+namespace {
+
+std::vector<std::string> mirror_names(const FieldPlanSummary& plan) {
+  std::vector<std::string> names;
+  if (plan.mirrored[0]) names.emplace_back("x = 0");
+  if (plan.mirrored[1]) names.emplace_back("y = 0");
+  return names;
+}
+
+std::string grid_text(const FieldPlanSummary& plan) {
+  const Vec3 low = in_mm(plan.box.low_m), high = in_mm(plan.box.high_m);
+  std::string text = fmt::format("box       x {:.4g} to {:.4g}, y {:.4g} to {:.4g}, z {:.4g} to {:.4g} mm\n",
+                                 low[0], high[0], low[1], high[1], low[2], high[2]);
+  if (!mirror_names(plan).empty())
+    text += fmt::format("symmetry  mirrors at {}\n", fmt::join(mirror_names(plan), " and "));
+  text += fmt::format("grid      {} = {:.3g} million cells\n", fmt::join(plan.grid_shape, " x "),
+                      static_cast<double>(cell_count(plan.grid_shape)) / 1e6);
+  text += fmt::format("          {:.3g} mm at the feed, up to {:.3g} mm\n",
+                      fmt::join(in_mm(plan.cell_m), " x "), fmt::join(in_mm(plan.largest_cell_m), " x "));
+  text += fmt::format(
+      "accuracy  expect errors up to about {:.0f} %, {:.0f} degrees and {:.0f} ps; --converge measures "
+      "them\n",
+      std::ceil(100 * plan.expected_error.amplitude), std::ceil(plan.expected_error.phase_rad / degree),
+      std::ceil(plan.expected_error.delay_s / picosecond));
+  text += fmt::format("          {:.1f} cells per wavelength in {}{}\n", plan.cells_per_wavelength,
+                      plan.densest_tissue, plan.coarse_cells ? ": TOO COARSE, but the case allows it" : "");
+  text += fmt::format("          Debye poles: {}, worst error of the tissue fit {:.2g} %\n", plan.debye_poles,
+                      100 * plan.tissue_fit_error);
+  return text + fmt::format("steps     about {} for each depth, of {:.3g} ps\n", plan.expected_steps,
+                            plan.time_step_s / picosecond);
+}
+
+std::string check_text(const CheckOutcome& outcome) {
+  const FieldPlanSummary& plan = outcome.plan;
+  const bool has_grid = cell_count(plan.grid_shape) > 0;
+  std::string text = fmt::format("body      {}\n", plan.body_name);
+  text += fmt::format("sweep     depths: {}, receivers: {}\n", outcome.depths, outcome.receivers);
+  if (!outcome.swept_keys.empty()) {
+    text += fmt::format("          runs: {}, bodies: {}, over {}\n", outcome.runs, outcome.bodies,
+                        fmt::join(outcome.swept_keys, ", "));
+    if (has_grid)
+      text += fmt::format("          below is the largest of the {} grids checked, of {}\n",
+                          outcome.planned_points, outcome.points);
+  }
+  text += has_grid ? grid_text(plan) : "accuracy  exact\n";
+  text += fmt::format("memory    {}\n", bytes_text(plan.memory_bytes));
+  if (has_grid)
+    text += fmt::format("disk      about {} for the runs\n",
+                        bytes_text(static_cast<std::uint64_t>(outcome.disk_bytes)));
+  text += fmt::format("time      about {} for the fields", duration_text(outcome.expected_s));
+  text += has_grid ? fmt::format(", at {:.0f} Mcells/s\n", outcome.cell_updates_per_s / 1e6) : "\n";
+  for (const SkippedProtocol& skipped : outcome.skipped) {
+    text += fmt::format("skipped   {}: {}\n", skipped.protocol, skipped.reason);
+  }
+  return text;
+}
+
+}  // namespace
+
+Printout printout(const CheckOutcome& outcome) {
+  const FieldPlanSummary& plan = outcome.plan;
+  Json skipped = Json::array();
+  for (const SkippedProtocol& one : outcome.skipped) {
+    skipped.push_back({{"protocol", one.protocol}, {"reason", one.reason}});
+  }
+  return {check_text(outcome),
+          json_line({{"body", plan.body_name},
+                     {"depths", outcome.depths},
+                     {"receivers", outcome.receivers},
+                     {"runs", outcome.runs},
+                     {"bodies", outcome.bodies},
+                     {"swept_keys", outcome.swept_keys},
+                     {"longest_run_s", outcome.longest_run_s},
+                     {"box_mm", {{"low", in_mm(plan.box.low_m)}, {"high", in_mm(plan.box.high_m)}}},
+                     {"mirrors", mirror_names(plan)},
+                     {"grid_shape", plan.grid_shape},
+                     {"cells", cell_count(plan.grid_shape)},
+                     {"cell_mm", in_mm(plan.cell_m)},
+                     {"largest_cell_mm", in_mm(plan.largest_cell_m)},
+                     {"expected_error",
+                      {{"amplitude", plan.expected_error.amplitude},
+                       {"phase_deg", plan.expected_error.phase_rad / degree},
+                       {"delay_ps", plan.expected_error.delay_s / picosecond}}},
+                     {"densest_tissue", plan.densest_tissue},
+                     {"cells_per_wavelength", plan.cells_per_wavelength},
+                     {"coarse_cells", plan.coarse_cells},
+                     {"debye_poles", plan.debye_poles},
+                     {"tissue_fit_error", plan.tissue_fit_error},
+                     {"time_step_s", plan.time_step_s},
+                     {"expected_steps", plan.expected_steps},
+                     {"memory_bytes", plan.memory_bytes},
+                     {"disk_bytes", std::round(outcome.disk_bytes)},
+                     {"mcells_per_s", rounded(outcome.cell_updates_per_s / 1e6, 1)},
+                     {"expected_s", outcome.expected_s},
+                     {"skipped", skipped}})};
+}
+
+Printout printout(const ConvergenceOutcome& outcome) {
+  std::string text = fmt::format(
+      "depth {:g} mm, again with cells {:g} times finer and margins {:g} times wider ({})\n",
+      in_mm(outcome.depth_m), outcome.finer, outcome.wider, fmt::join(outcome.finer_grid_shape, " x "));
+  Json json{{"depth_mm", in_mm(outcome.depth_m)}, {"finer", outcome.finer}, {"wider", outcome.wider}};
+  const auto add = [&](const char* name, const char* unit, const char* key, double PulseChange::*member,
+                       double scale) {
+    const auto size = [member](const PulseChange& change) { return std::abs(change.*member); };
+    const PulseChange worst = std::ranges::max(outcome.changes, {}, size);
+    text += fmt::format("{:<6} changes by at most {:.2f} {}, at the receiver at ({:.4g}) mm\n", name,
+                        size(worst) * scale, unit, fmt::join(in_mm(worst.position_m), ", "));
+    json["largest_change"][key] = size(worst) * scale;
+    for (std::size_t receiver = 0; receiver < outcome.changes.size(); ++receiver) {
+      json["receivers"][receiver]["position_mm"] = in_mm(outcome.changes[receiver].position_m);
+      json["receivers"][receiver][key] = outcome.changes[receiver].*member * scale;
+    }
+  };
+  add("delay", "ps", "delay_ps", &PulseChange::delay_s, 1 / picosecond);
+  add("level", "dB", "level_db", &PulseChange::level_db, 1);
+  add("range", "mm", "range_mm", &PulseChange::delay_s, outcome.depth_per_delay_m_per_s / millimetre);
+  return {text, json_line(json)};
+}
+
+}  // namespace endorange

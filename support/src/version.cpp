@@ -1,0 +1,7 @@
+#include "endorange/support/version.hpp"
+
+namespace endorange {
+
+std::string program_version() { return ENDORANGE_VERSION; }
+
+}  // namespace endorange
