@@ -28,7 +28,7 @@ py::object stacked(const std::vector<Item>& items, std::vector<std::size_t> row_
 }
 
 /// The fields of endorange.Run, but for its name and file.
-py::dict run_fields(const SimulatedRun& run) {
+py::dict run_fields(const Run& run) {
   const Traces& traces = run.traces;
   const std::size_t samples = traces.samples();
   const auto poynting = [](const ReceiverTrace& at) {
@@ -57,7 +57,7 @@ py::dict run_fields(const SimulatedRun& run) {
 py::object call_read_run(Call& call) {
   std::filesystem::path file;
   call.take("file", file);
-  SimulatedRun run;
+  Run run;
   call.run([&](const Observer& /*unused*/) { run = read_run_file(file); });
   return run_fields(run);
 }
@@ -92,7 +92,7 @@ py::object call_study_runs(Call& call) {
   py::list groups;
   for (RunGroup& group : runs.groups) {
     const py::cpp_function load([load_run = std::move(group.runs.load)](std::size_t position) {
-      SimulatedRun run;
+      Run run;
       {
         const py::gil_scoped_release released;
         run = load_run(position);

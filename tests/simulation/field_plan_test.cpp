@@ -24,7 +24,7 @@ FieldSettings shallow_in_muscle() {
   return settings;
 }
 
-SimulatedRun simulate_first(const FieldSettings& settings) {
+Run simulate_first(const FieldSettings& settings) {
   return FieldPlan(settings).simulate(settings.depths_m[0]);
 }
 
@@ -48,7 +48,7 @@ std::string place_of_fault(const Change& change) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(the_default_antenna_is_matched_in_muscle_and_sends_the_stated_energy) {
-  const SimulatedRun run = simulate_first(shallow_in_muscle());
+  const Run run = simulate_first(shallow_in_muscle());
   const PortTrace& port = run.traces.ports.at(0);
   double worst_db = -100;
   for (int tenths_ghz = 34; tenths_ghz <= 48; ++tenths_ghz) {
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(the_default_antenna_is_matched_in_muscle_and_sends_the_stat
 
 BOOST_AUTO_TEST_CASE(a_receiver_at_height_zero_is_on_the_air_side) {
   // Ez jumps 50-fold at the skin; above it, it changes over the 5 mm or so of the near field's scale.
-  const SimulatedRun run = simulate_first(changed([](FieldSettings& settings) {
+  const Run run = simulate_first(changed([](FieldSettings& settings) {
     settings.antenna.kind = AntennaKind::point_dipole;
     settings.receivers = {{0, 0.1e-3, 1e-3}, {{3e-3, 0}}};
   }));

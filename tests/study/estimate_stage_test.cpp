@@ -11,7 +11,7 @@ namespace endorange {
 BOOST_AUTO_TEST_SUITE(estimate_stage)
 
 Estimates estimates_for(const std::vector<double>& depths_m) {
-  std::vector<SimulatedRun> runs(depths_m.size());
+  std::vector<Run> runs(depths_m.size());
   std::vector<std::string> names;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     runs[i].body_name = "=odd, \"body\"";
@@ -27,8 +27,7 @@ Estimates estimates_for(const std::vector<double>& depths_m) {
   settings.network.max_training_rows = 30;
   FieldSettings fields;
   fields.depths_m = depths_m;
-  const RunSource source{names, std::vector<std::string>(names.size()),
-                         [&](std::size_t i) { return runs[i]; }};
+  const RunSet source{names, std::vector<std::string>(names.size()), [&](std::size_t i) { return runs[i]; }};
   return validate_estimators(ranging_runs(source, fields, settings), settings);
 }
 

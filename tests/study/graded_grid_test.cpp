@@ -16,9 +16,7 @@ FieldSettings shallow_chest(AntennaKind kind) {
   return settings;
 }
 
-SimulatedRun run_of(const FieldSettings& settings) {
-  return FieldPlan(settings).simulate(settings.depths_m[0]);
-}
+Run run_of(const FieldSettings& settings) { return FieldPlan(settings).simulate(settings.depths_m[0]); }
 
 std::array<bool, 2> mirrors_of(const FieldSettings& settings) {
   return FieldPlan(settings).summary().mirrored;
@@ -87,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_narrow_pulse_is_sent_as_asked_and_costs_no_more_steps) {
   FieldSettings settings = shallow_chest(AntennaKind::point_dipole);
   const std::int64_t wide_steps = run_of(settings).steps;
   settings.pulse.bandwidth_hz = 0.3e9;
-  const SimulatedRun run = run_of(settings);
+  const Run run = run_of(settings);
   BOOST_TEST(run.steps < 1.1 * static_cast<double>(wide_steps));
   const double peak = std::ranges::max(run.traces.source);
   BOOST_TEST(peak == 4.36e-5, boost::test_tools::tolerance(0.01));  // Samples miss the crest by a little.

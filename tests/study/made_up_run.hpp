@@ -1,12 +1,12 @@
 #pragma once
 
-#include "endorange/simulation/simulated_run.hpp"
 #include "endorange/support/random.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
 
 /// A run in which no two numbers are alike, so that any mix-up in storing it shows.
-inline SimulatedRun made_up_run(double depth_m, const std::string& fingerprint) {
+inline Run made_up_run(double depth_m, const std::string& fingerprint) {
   constexpr std::size_t samples = 200;
   RandomEngine engine = random_stream(7, {});
   const auto any = [&] { return std::uniform_real_distribution<float>(-1, 1)(engine); };
@@ -20,7 +20,7 @@ inline SimulatedRun made_up_run(double depth_m, const std::string& fingerprint) 
     for (auto& value : trace) value = {any(), any(), any()};
     return trace;
   };
-  SimulatedRun run;
+  Run run;
   run.fingerprint = fingerprint;
   run.body_name = "thorax à gauche";
   run.body_digest = "0123";

@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_SUITE(report_stage)
 /// Two estimators on three depths. C-MLP's errors are a third of CLEAN's, and both are lognormal.
 struct MadeUpStudy {
   ScratchDir dir;
-  std::vector<SimulatedRun> runs{3};
+  std::vector<Run> runs{3};
   Estimates estimates;
   std::string case_text = "[body]\n";
 
@@ -25,7 +25,7 @@ struct MadeUpStudy {
     estimates.diagnostics.noise = true;
     estimates.diagnostics.constant_guess_m = 0.05;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      SimulatedRun& run = runs[i];
+      Run& run = runs[i];
       run.body_name = "made up";
       run.depth_m = 0.048 + 0.002 * static_cast<double>(i);
       run.implant_position_m = {0, 0, -run.depth_m};
@@ -134,7 +134,7 @@ BOOST_FIXTURE_TEST_CASE(errors_that_are_all_zero_get_scores_and_no_fits, MadeUpS
 
 BOOST_FIXTURE_TEST_CASE(users_text_stays_text, MadeUpStudy) {
   const std::string name = "<b>\"x\" & 'y' `echo z` @m {{case_text}}\n\\";
-  for (SimulatedRun& run : runs) run.body_name = run.slice.names[1] = name;
+  for (Run& run : runs) run.body_name = run.slice.names[1] = name;
   for (RangeError& error : estimates.errors) {
     if (error.estimator == "clean") error.estimator = name;
   }

@@ -18,13 +18,13 @@ struct StoredRun {
 
   ScratchDir scratch;
   std::filesystem::path file = scratch.path() / "run.h5";
-  SimulatedRun run = made_up_run(0.042, "abc");
+  Run run = made_up_run(0.042, "abc");
 };
 
 BOOST_FIXTURE_TEST_SUITE(run_file, StoredRun)
 
-bool are_identical(const SimulatedRun& one, const SimulatedRun& other) {
-  const auto of_run = [](const SimulatedRun& r) {
+bool are_identical(const Run& one, const Run& other) {
+  const auto of_run = [](const Run& r) {
     return std::tie(r.fingerprint, r.body_name, r.body_digest, r.depth_m, r.implant_position_m,
                     r.implant_direction, r.grid_shape, r.cell_m, r.coarse_cells, r.steps, r.stepping_s,
                     r.setup_s, r.sent_energy_j, r.receiver_heights_m, r.traces.interval_s, r.traces.source,
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_later_format_is_named_as_the_cause) {
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_write_leaves_the_former_file_and_nothing_else) {
-  SimulatedRun broken = run;
+  Run broken = run;
   broken.slice.pixels.pop_back();
   BOOST_CHECK_THROW(write_run_file(file, broken, ""), std::runtime_error);
   BOOST_TEST(are_identical(read_run_file(file), run));

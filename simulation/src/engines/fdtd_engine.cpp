@@ -214,7 +214,7 @@ struct FdtdEngine final : FieldEngine {
     monitors_at(depth_m).add_to(of_run, *body);
     return of_run.hex();
   }
-  [[nodiscard]] SimulatedRun simulate(double depth_m, const RunControl& control) const override;
+  [[nodiscard]] Run simulate(double depth_m, const RunControl& control) const override;
 
   FieldSettings settings;
   std::size_t sender;
@@ -229,7 +229,7 @@ struct FdtdEngine final : FieldEngine {
   FieldPlanSummary plan_summary;
 };
 
-SimulatedRun FdtdEngine::simulate(double depth_m, const RunControl& control) const {
+Run FdtdEngine::simulate(double depth_m, const RunControl& control) const {
   const Stopwatch sampling;
   const ImplantedBody implanted(*body, settings.antenna, depth_m, extent.receiving);
   const MediaSampler sampler(implanted, grid, extent.box, basis, settings.solver.grid_corrected_tissues);

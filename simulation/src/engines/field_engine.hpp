@@ -13,7 +13,7 @@ class FieldEngine {
 
   [[nodiscard]] virtual const FieldPlanSummary& summary() const = 0;
   [[nodiscard]] virtual std::string fingerprint(double depth_m) const = 0;
-  [[nodiscard]] virtual SimulatedRun simulate(double depth_m, const RunControl& control) const = 0;
+  [[nodiscard]] virtual Run simulate(double depth_m, const RunControl& control) const = 0;
 };
 
 /// A receiving antenna, if there is one, is in the same grid, with its port at the first receiver. The

@@ -13,7 +13,7 @@ const FieldPlanSummary& FieldPlan::summary() const { return engine_->summary(); 
 
 std::string FieldPlan::fingerprint(double depth_m) const { return engine_->fingerprint(depth_m); }
 
-SimulatedRun FieldPlan::simulate(double depth_m, const RunControl& control) const {
+Run FieldPlan::simulate(double depth_m, const RunControl& control) const {
   return engine_->simulate(depth_m, control);
 }
 

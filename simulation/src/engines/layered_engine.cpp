@@ -75,11 +75,11 @@ class LayeredEngine final : public FieldEngine {
     return digest.hex();
   }
 
-  [[nodiscard]] SimulatedRun simulate(double depth_m, const RunControl& /*control*/) const override {
+  [[nodiscard]] Run simulate(double depth_m, const RunControl& /*control*/) const override {
     const Stopwatch stopwatch;
     LayeredModel model = model_;
     model.depth_m = depth_m;
-    SimulatedRun run;
+    Run run;
     run.fingerprint = fingerprint(depth_m);
     run.body_name = body_->name();
     run.body_digest = body_->digest();

@@ -42,11 +42,10 @@ std::unique_ptr<FieldEngine> make_link_engine(const FieldSettings& all, std::siz
 }
 
 /// Simulates, unless an earlier process has kept the result beside the checkpoint.
-SimulatedRun finished_stage(const FieldEngine& engine, double depth_m, std::size_t stage,
-                            const RunControl& control) {
+Run finished_stage(const FieldEngine& engine, double depth_m, std::size_t stage, const RunControl& control) {
   if (control.checkpoint_file.empty()) return engine.simulate(depth_m, control);
   const std::filesystem::path file = finished_stage_file(control.checkpoint_file, stage);
-  SimulatedRun run;
+  Run run;
   try {
     run = read_run_file(file);
   } catch (const InputError&) {
@@ -83,7 +82,7 @@ class LinkedEngine final : public FieldEngine {
     return digest.add(alone_->fingerprint(depth_m)).hex();
   }
 
-  [[nodiscard]] SimulatedRun simulate(double depth_m, const RunControl& control) const override {
+  [[nodiscard]] Run simulate(double depth_m, const RunControl& control) const override {
     std::int64_t steps_before = 0;
     const auto control_of = [&](const FieldEngine& engine) {
       RunControl own = control;
@@ -93,14 +92,14 @@ class LinkedEngine final : public FieldEngine {
       };
       return own;
     };
-    std::vector<SimulatedRun> stages;
+    std::vector<Run> stages;
     for (const auto& link : links_) {
       stages.push_back(finished_stage(*link, depth_m, stages.size(), control_of(*link)));
       steps_before += in_own_steps(*link, stages.back().steps);
     }
-    SimulatedRun run = alone_->simulate(depth_m, control_of(*alone_));
+    Run run = alone_->simulate(depth_m, control_of(*alone_));
     run.fingerprint = fingerprint(depth_m);
-    const auto ports_of = [](const SimulatedRun& stage) {
+    const auto ports_of = [](const Run& stage) {
       return LinkTraces{stage.traces.interval_s, stage.traces.ports};
     };
     run.to_implant = ports_of(stages.front());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "endorange/simulation/monitored_fields.hpp"
 #include "endorange/support/hdf5.hpp"
+#include "endorange/support/monitored_fields.hpp"
 
 namespace endorange {
 

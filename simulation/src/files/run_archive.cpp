@@ -99,7 +99,7 @@ Hdf5Array<float> gather_field(const Traces& traces, VectorTrace ReceiverTrace::*
   return array;
 }
 
-void write_receivers(Hdf5File& file, const SimulatedRun& run) {
+void write_receivers(Hdf5File& file, const Run& run) {
   const std::size_t count = run.traces.receivers.size();
   file.write("/receivers/E", gather_field(run.traces, &ReceiverTrace::e_v_per_m), "V/m");
   file.write("/receivers/H", gather_field(run.traces, &ReceiverTrace::h_a_per_m), "A/m");
@@ -131,7 +131,7 @@ void scatter_field(const Hdf5File& file, const std::string& dataset, VectorTrace
   }
 }
 
-void read_receivers(const Hdf5File& file, SimulatedRun& run) {
+void read_receivers(const Hdf5File& file, Run& run) {
   run.receiver_heights_m = file.read<double>("/receivers/height_m").values;
   const std::size_t count = run.receiver_heights_m.size();
   const auto positions = file.read_shaped<double>("/receivers/position_m", {count, 3});
@@ -145,8 +145,8 @@ void read_receivers(const Hdf5File& file, SimulatedRun& run) {
   std::ignore = file.read_shaped<float>("/receivers/poynting", {count, run.traces.samples()});
 }
 
-SimulatedRun read_run(const Hdf5File& file) {
-  SimulatedRun run;
+Run read_run(const Hdf5File& file) {
+  Run run;
   visit_run_attributes<AttributeReader>(file, run);
   read_source(file, run.traces);
   read_receivers(file, run);
@@ -160,7 +160,7 @@ SimulatedRun read_run(const Hdf5File& file) {
   return run;
 }
 
-void write_run(Hdf5File& file, const SimulatedRun& run) {
+void write_run(Hdf5File& file, const Run& run) {
   write_source(file, run.traces);
   write_receivers(file, run);
   write_link(file, "link_to_implant", run.to_implant);
@@ -177,14 +177,13 @@ void write_run(Hdf5File& file, const SimulatedRun& run) {
 
 }  // namespace
 
-void write_run_file(const std::filesystem::path& file, const SimulatedRun& run,
-                    const std::string& case_text) {
+void write_run_file(const std::filesystem::path& file, const Run& run, const std::string& case_text) {
   write_stored_fields(
       file, case_text, [&](Hdf5File& hdf5) { write_run(hdf5, run); }, run.monitored.volumes_file);
 }
 
-SimulatedRun read_run_file(const std::filesystem::path& file) {
-  SimulatedRun run;
+Run read_run_file(const std::filesystem::path& file) {
+  Run run;
   read_stored_fields(file, [&](const Hdf5File& hdf5) { run = read_run(hdf5); });
   return run;
 }

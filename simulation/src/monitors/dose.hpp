@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "endorange/phantoms/implant.hpp"
-#include "endorange/postproc/exposure.hpp"
+#include "endorange/postproc/cube_average.hpp"
+#include "endorange/support/exposure.hpp"
 #include "monitors/monitor_plan.hpp"
 
 namespace endorange {

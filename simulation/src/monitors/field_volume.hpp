@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "endorange/phantoms/implant.hpp"
-#include "endorange/postproc/exposure.hpp"
+#include "endorange/support/exposure.hpp"
 #include "endorange/support/hdf5.hpp"
 #include "monitors/monitor_plan.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "endorange/postproc/exposure.hpp"
 #include "endorange/solver/grid.hpp"
+#include "endorange/support/exposure.hpp"
 
 namespace endorange {
 

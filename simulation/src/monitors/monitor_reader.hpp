@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "endorange/simulation/monitored_fields.hpp"
 #include "endorange/simulation/run_control.hpp"
 #include "endorange/support/hdf5.hpp"
+#include "endorange/support/monitored_fields.hpp"
 #include "monitors/dose.hpp"
 
 namespace endorange {

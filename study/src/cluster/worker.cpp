@@ -116,7 +116,7 @@ class Worker {
   }
 
   void make(const PlannedFile& file, const WorkFiles& paths, const std::string& device) {
-    std::vector<SimulatedRun> runs;
+    std::vector<Run> runs;
     try {
       runs = simulate(file, paths, device);
       if (!order_.team.is_first()) return;
@@ -141,10 +141,9 @@ class Worker {
     }
   }
 
-  std::vector<SimulatedRun> simulate(const PlannedFile& file, const WorkFiles& paths,
-                                     const std::string& device) {
+  std::vector<Run> simulate(const PlannedFile& file, const WorkFiles& paths, const std::string& device) {
     const SweepPlanner& planner = order_.planner;
-    std::vector<SimulatedRun> runs(file.runs.size());
+    std::vector<Run> runs(file.runs.size());
     if (!file.block.empty()) {
       parallel_for(runs.size(), [&](std::size_t i) { runs[i] = planner.simulate(file, file.runs[i]); });
       return runs;

@@ -101,7 +101,7 @@ ConvergenceOutcome converge_study(const StudyRequest& request, std::optional<dou
     };
     return plan.value().simulate(at_m, {.on_progress = show, .device = device});
   };
-  const SimulatedRun first = simulate(own, "as in the case"), second = simulate(finer, "finer and wider");
+  const Run first = simulate(own, "as in the case"), second = simulate(finer, "finer and wider");
   return {.depth_m = at_m,
           .finer = convergence_fineness,
           .wider = convergence_box_scale,

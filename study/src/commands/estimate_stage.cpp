@@ -67,12 +67,11 @@ std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields, const Ra
   return skipped_protocols(size, settings);
 }
 
-RangingRuns ranging_runs(const RunSource& source, const FieldSettings& fields,
-                         const RangingSettings& settings,
+RangingRuns ranging_runs(const RunSet& source, const FieldSettings& fields, const RangingSettings& settings,
                          const std::function<FieldSettings(std::size_t)>& fields_of) {
   const bool has_gp = std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
   const auto load = [&source, fields, fields_of, has_gp](std::size_t i) {
-    SimulatedRun run = source.load(i);
+    Run run = source.load(i);
     RangingRun ranging{.name = source.names[i],
                        .body = source.bodies[i].empty() ? run.body_name : source.bodies[i],
                        .depth_m = run.depth_m,

@@ -55,10 +55,10 @@ struct StoredGroup {
 
   /// Those of the first point, which the report shows. A block has no picture of the body, but its runs take
   /// only milliseconds to make again.
-  [[nodiscard]] std::vector<SimulatedRun> shown_runs() const {
+  [[nodiscard]] std::vector<Run> shown_runs() const {
     const std::size_t point = group.files.front().runs.front().point;
     const SweepPlanner planner(study.settings);
-    std::vector<SimulatedRun> runs;
+    std::vector<Run> runs;
     for (const PlannedFile& file : group.files) {
       for (const PlannedRun& run : file.runs) {
         if (run.point != point) return runs;

@@ -117,8 +117,7 @@ std::vector<FieldSpectra> spectra_under(const std::vector<TissueLayer>& layers, 
   return fields;
 }
 
-LayeredVariations variations_on(std::function<std::vector<TissueLayer>()> own_layers,
-                                const SimulatedRun& run) {
+LayeredVariations variations_on(std::function<std::vector<TissueLayer>()> own_layers, const Run& run) {
   LayeredModel flat{.layers = {}, .direction = run.implant_direction, .receivers_m = {}};
   for (std::size_t i = 0; i < run.receiver_heights_m.size(); ++i) {
     const Vec3& at_m = run.traces.receivers.at(i).position_m;
@@ -158,7 +157,7 @@ Overburden overburden_of(std::vector<TissueLayer> layers, double depth_m, double
 
 }  // namespace
 
-void add_pictured_layers(const SimulatedRun& run, const FieldSettings& fields, RangingRun& ranging) {
+void add_pictured_layers(const Run& run, const FieldSettings& fields, RangingRun& ranging) {
   if (run.slice.pixels.empty()) return;
   std::vector<TissueLayer> layers = layers_on_implant_line(run.slice, fields.own_tissues);
   if (layers.empty()) return;
@@ -166,7 +165,7 @@ void add_pictured_layers(const SimulatedRun& run, const FieldSettings& fields, R
   ranging.overburden = overburden_of(std::move(layers), run.depth_m, fields.pulse.center_hz);
 }
 
-void add_exact_layers(const SimulatedRun& run, std::function<FieldSettings()> settings, RangingRun& ranging) {
+void add_exact_layers(const Run& run, std::function<FieldSettings()> settings, RangingRun& ranging) {
   ranging.variations =
       variations_on([given = std::move(settings)] { return layers_of_settings(given()); }, run);
   ranging.is_exactly_layered = true;

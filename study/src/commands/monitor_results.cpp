@@ -72,7 +72,7 @@ MonitorReport read_monitor_report(const std::filesystem::path& dir, const RunPla
   if (settings.monitors.empty() && !wanted.is_wanted()) return report;
   for (const PlannedFile& file : files) {
     if (!wanted.is_wanted() && &file != &files[files.size() / 2]) continue;
-    SimulatedRun run = read_run_file(dir / file.path());
+    Run run = read_run_file(dir / file.path());
     const std::string name = file.path().stem();
     if (const std::optional<Exposure>& exposure = run.monitored.exposure) {
       report.exposures.push_back({name, *exposure});

@@ -26,7 +26,7 @@ bool is_sampled(std::size_t index, std::size_t count, std::size_t most) {
 
 class RadioAnalysis {
  public:
-  RadioAnalysis(const RunSource& source, const Pulse& pulse, const NoiseSettings& noise,
+  RadioAnalysis(const RunSet& source, const Pulse& pulse, const NoiseSettings& noise,
                 const ChannelSettings& settings, std::filesystem::path dir)
       : source_(source), pulse_(pulse), budget_(pulse, noise), settings_(settings), dir_(std::move(dir)) {
     report_.all_runs = source.names.size();
@@ -82,7 +82,7 @@ class RadioAnalysis {
     std::string rows;
   };
 
-  void choose_receiver(const SimulatedRun& run) {
+  void choose_receiver(const Run& run) {
     const std::vector<double>& heights_m = run.receiver_heights_m;
     for (std::size_t receiver = 0; receiver < heights_m.size(); ++receiver)
       report_.receivers.push_back({run.traces.receivers[receiver].position_m, heights_m[receiver], {}});
@@ -99,7 +99,7 @@ class RadioAnalysis {
   }
 
   [[nodiscard]] OneRun analyse(std::size_t index) const {
-    const SimulatedRun run = source_.load(index);
+    const Run run = source_.load(index);
     OneRun result{{source_.names[index], run.depth_m, {}}, {}, {}};
     std::vector<ReceiverChannel>& channels = result.channel.by_receiver;
     for (const ChannelFigures& figures : channel_figures(run.traces, run.sent_energy_j)) {
@@ -122,8 +122,7 @@ class RadioAnalysis {
     return result;
   }
 
-  void write_touchstone(const std::string& name, const SimulatedRun& run,
-                        const ScatteringSweep& sweep) const {
+  void write_touchstone(const std::string& name, const Run& run, const ScatteringSweep& sweep) const {
     if (dir_.empty()) return;
     const std::size_t ports = sweep.resistances_ohm.size();
     std::vector<std::string> comments{
@@ -139,7 +138,7 @@ class RadioAnalysis {
                touchstone_text(sweep, comments));
   }
 
-  [[nodiscard]] RunPorts analyse_ports(const std::string& name, const SimulatedRun& run) const {
+  [[nodiscard]] RunPorts analyse_ports(const std::string& name, const Run& run) const {
     const ScatteringSweep alone = implant_sweep(run, port_frequencies(pulse_));
     write_touchstone(name, run, alone);
     ScatteringSweep in_band = alone.within(pulse_.band());
@@ -186,7 +185,7 @@ class RadioAnalysis {
     report_.ports.push_back(std::move(*run.ports));
   }
 
-  const RunSource& source_;
+  const RunSet& source_;
   Pulse pulse_;
   LinkBudget budget_;
   ChannelSettings settings_;
@@ -207,13 +206,13 @@ FrequencyGrid port_frequencies(const Pulse& pulse) {
   return {pulse.center_hz - below * step_hz, step_hz, static_cast<std::size_t>(below + above) + 1};
 }
 
-ScatteringSweep implant_sweep(const SimulatedRun& run, const FrequencyGrid& frequencies) {
+ScatteringSweep implant_sweep(const Run& run, const FrequencyGrid& frequencies) {
   ScatteringSweep sweep{frequencies, {}};
   sweep.measure(run.traces.ports, run.traces.interval_s, 0);
   return sweep;
 }
 
-ScatteringSweep link_sweep(const SimulatedRun& run, const FrequencyGrid& frequencies) {
+ScatteringSweep link_sweep(const Run& run, const FrequencyGrid& frequencies) {
   ScatteringSweep sweep = implant_sweep(run, frequencies);
   sweep.measure(run.to_implant.ports, run.to_implant.interval_s, 1);
   if (run.from_implant.ports.empty()) {
@@ -224,7 +223,7 @@ ScatteringSweep link_sweep(const SimulatedRun& run, const FrequencyGrid& frequen
   return sweep;
 }
 
-RadioReport analyse_radio(const RunSource& source, const Pulse& pulse, const NoiseSettings& noise,
+RadioReport analyse_radio(const RunSet& source, const Pulse& pulse, const NoiseSettings& noise,
                           const ChannelSettings& settings, const std::filesystem::path& dir) {
   RadioAnalysis analysis(source, pulse, noise, settings, dir);
   if (dir.empty()) {

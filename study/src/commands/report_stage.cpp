@@ -16,24 +16,23 @@
 namespace endorange {
 namespace {
 
-SetUpView set_up_view(std::span<const SimulatedRun> runs) {
-  const SimulatedRun& shown = runs[runs.size() / 2];
+SetUpView set_up_view(std::span<const Run> runs) {
+  const Run& shown = runs[runs.size() / 2];
   SetUpView view;
   view.slice = shown.slice;
   view.slice_depth_m = shown.depth_m;
-  for (const SimulatedRun& run : runs) view.implant_positions_m.push_back(run.implant_position_m);
+  for (const Run& run : runs) view.implant_positions_m.push_back(run.implant_position_m);
   for (const ReceiverTrace& receiver : shown.traces.receivers)
     view.receiver_positions_m.push_back(receiver.position_m);
   return view;
 }
 
-std::vector<StudyFact> study_facts(std::span<const SimulatedRun> runs, const Pulse& pulse,
-                                   const RunsRanged& all) {
-  const SimulatedRun& first = runs.front();
-  const auto [shallowest, deepest] = std::ranges::minmax_element(runs, {}, &SimulatedRun::depth_m);
+std::vector<StudyFact> study_facts(std::span<const Run> runs, const Pulse& pulse, const RunsRanged& all) {
+  const Run& first = runs.front();
+  const auto [shallowest, deepest] = std::ranges::minmax_element(runs, {}, &Run::depth_m);
   std::int64_t steps = 0;
   double seconds = 0;
-  for (const SimulatedRun& run : runs) {
+  for (const Run& run : runs) {
     steps += run.steps;
     seconds += run.setup_s + run.stepping_s;
   }
@@ -164,7 +163,7 @@ nlohmann::ordered_json summary_json(const StudyReport& report, nlohmann::ordered
 }
 
 StudyReport study_report(const StudyResults& results, const std::string& name) {
-  const std::vector<SimulatedRun>& runs = results.runs;
+  const std::vector<Run>& runs = results.runs;
   const ReportSettings& settings = results.settings;
   const StatisticsSettings tests{.fit = {.resamples = settings.resamples, .seed = settings.seed},
                                  .depth_resamples = settings.depth_resamples,
@@ -174,7 +173,7 @@ StudyReport study_report(const StudyResults& results, const std::string& name) {
           .body_name = runs.front().body_name,
           .set_up = set_up_view(runs),
           .pulse = results.pulse,
-          .coarse_cells = std::ranges::any_of(runs, &SimulatedRun::coarse_cells),
+          .coarse_cells = std::ranges::any_of(runs, &Run::coarse_cells),
           .diagnostics = results.estimates.diagnostics,
           .statistics = error_statistics(results.estimates, tests, runs.front().receiver_heights_m),
           .clean_path = results.clean_path,

@@ -13,10 +13,10 @@ namespace endorange {
 namespace {
 
 /// Gives the run at a position in a file.
-using FetchRun = std::function<SimulatedRun(const PlannedFile&, std::size_t)>;
+using FetchRun = std::function<Run(const PlannedFile&, std::size_t)>;
 
-RunSource source_over(RunPlan files, FetchRun fetch) {
-  RunSource source;
+RunSet source_over(RunPlan files, FetchRun fetch) {
+  RunSet source;
   std::vector<std::pair<std::size_t, std::size_t>> places;
   for (std::size_t file = 0; file < files.size(); ++file) {
     for (std::size_t run = 0; run < files[file].runs.size(); ++run) {
@@ -34,7 +34,7 @@ RunSource source_over(RunPlan files, FetchRun fetch) {
 /// Keeps the last few blocks, since threads pass from one to the next at slightly different times.
 class RecentBlocks {
  public:
-  SimulatedRun run(const std::filesystem::path& file, std::size_t position) {
+  Run run(const std::filesystem::path& file, std::size_t position) {
     constexpr std::size_t most_kept = 3;
     const std::scoped_lock lock(mutex_);
     auto block = std::ranges::find(blocks_, file, &Entry::first);
@@ -52,7 +52,7 @@ class RecentBlocks {
 };
 
 StudyRuns grouped_runs(const CaseFile& study, const RunPlan& files,
-                       const std::function<RunSource(const RunPlan&)>& source_of) {
+                       const std::function<RunSet(const RunPlan&)>& source_of) {
   StudyRuns runs{study, {}};
   for (const FileGroup& group : group_files(files))
     runs.groups.push_back(run_group(study, group, source_of(group.files)));
@@ -61,7 +61,7 @@ StudyRuns grouped_runs(const CaseFile& study, const RunPlan& files,
 
 }  // namespace
 
-RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSource runs) {
+RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSet runs) {
   const std::shared_ptr<const ParameterSweep> sweep = study.settings.sweep;
   auto points = std::make_shared<std::vector<std::size_t>>();
   for (const PlannedFile& file : group.files) {
@@ -71,7 +71,7 @@ RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSource runs
           [sweep, points](std::size_t run) { return sweep->fields(points->at(run)); }};
 }
 
-RunSource stored_runs(const std::filesystem::path& dir, const RunPlan& files) {
+RunSet stored_runs(const std::filesystem::path& dir, const RunPlan& files) {
   return source_over(files, [dir, blocks = std::make_shared<RecentBlocks>()](const PlannedFile& file,
                                                                              std::size_t position) {
     return file.block.empty() ? read_run_file(dir / file.path()) : blocks->run(dir / file.path(), position);

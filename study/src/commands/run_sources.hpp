@@ -9,8 +9,8 @@
 namespace endorange {
 
 /// The runs of `files`, read from the output folder `dir` as they are asked for.
-[[nodiscard]] RunSource stored_runs(const std::filesystem::path& dir, const RunPlan& files);
+[[nodiscard]] RunSet stored_runs(const std::filesystem::path& dir, const RunPlan& files);
 
-[[nodiscard]] RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSource runs);
+[[nodiscard]] RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSet runs);
 
 }  // namespace endorange

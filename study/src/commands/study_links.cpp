@@ -61,7 +61,7 @@ class GroupLinks {
 
  private:
   [[nodiscard]] RunLinks of_run(std::size_t position, const Body& body, double step_m) const {
-    const SimulatedRun run = group_.runs.load(position);
+    const Run run = group_.runs.load(position);
     const std::string& person = group_.runs.bodies[position];
     const std::string& body_name = person.empty() ? group_.runs.site_of(position) : person;
     const std::string names =

@@ -25,41 +25,41 @@ struct BlockShape {
 /// in order. A null pointer stands for padding.
 struct BlockWriter {
   Hdf5File& file;
-  std::span<const SimulatedRun> runs;
+  std::span<const Run> runs;
 
   template <class Stored, class Visit>
   void dataset(const std::string& name, std::vector<std::size_t> shape, const std::string& unit,
                const Visit& visit) const {
     Hdf5Array<Stored> array{std::move(shape), {}};
-    for (const SimulatedRun& run : runs) {
+    for (const Run& run : runs) {
       visit(run, [&](const Stored* value) { array.values.push_back(value != nullptr ? *value : 0); });
     }
     file.write(name, array, unit);
   }
-  void texts(const std::string& name, std::string SimulatedRun::*member) const {
+  void texts(const std::string& name, std::string Run::*member) const {
     std::vector<std::string> all;
-    for (const SimulatedRun& run : runs) all.push_back(run.*member);
+    for (const Run& run : runs) all.push_back(run.*member);
     file.write_texts("/", name, all);
   }
 };
 
 struct BlockReader {
   const Hdf5File& file;
-  std::span<SimulatedRun> runs;
+  std::span<Run> runs;
 
   template <class Stored, class Visit>
   void dataset(const std::string& name, const std::vector<std::size_t>& shape, const std::string& /*unit*/,
                const Visit& visit) const {
     const std::vector<Stored> values = file.read_shaped<Stored>(name, shape);
     auto next = values.begin();
-    for (SimulatedRun& run : runs) {
+    for (Run& run : runs) {
       visit(run, [&](Stored* value) {
         if (value != nullptr) *value = *next;
         ++next;
       });
     }
   }
-  void texts(const std::string& name, std::string SimulatedRun::*member) const {
+  void texts(const std::string& name, std::string Run::*member) const {
     const std::vector<std::string> all = file.read_texts("/", name);
     for (std::size_t run = 0; run < runs.size(); ++run) runs[run].*member = all.at(run);
   }
@@ -68,9 +68,9 @@ struct BlockReader {
 /// The one list of a block's content, for BlockWriter and BlockReader alike.
 template <class Copier>
 void visit_block(const Copier& copier, const BlockShape& shape) {
-  copier.texts("run_fingerprints", &SimulatedRun::fingerprint);
-  copier.texts("body_names", &SimulatedRun::body_name);
-  copier.texts("body_digests", &SimulatedRun::body_digest);
+  copier.texts("run_fingerprints", &Run::fingerprint);
+  copier.texts("body_names", &Run::body_name);
+  copier.texts("body_digests", &Run::body_digest);
   const auto doubles = [&](const char* name, std::vector<std::size_t> inner, const char* unit, auto visit) {
     inner.insert(inner.begin(), shape.runs);
     copier.template dataset<double>(name, inner, unit, visit);
@@ -107,8 +107,8 @@ void visit_block(const Copier& copier, const BlockShape& shape) {
   field("/receivers/H", &ReceiverTrace::h_a_per_m, "A/m");
 }
 
-SimulatedRun blank_block_run(std::size_t receivers, std::size_t samples) {
-  SimulatedRun run;
+Run blank_block_run(std::size_t receivers, std::size_t samples) {
+  Run run;
   run.traces.source.resize(samples);
   run.traces.receivers.assign(receivers, {{}, VectorTrace(samples), VectorTrace(samples)});
   run.receiver_heights_m.resize(receivers);
@@ -117,7 +117,7 @@ SimulatedRun blank_block_run(std::size_t receivers, std::size_t samples) {
 
 }  // namespace
 
-SimulatedRun compact_run(SimulatedRun run, const Pulse& pulse) {
+Run compact_run(Run run, const Pulse& pulse) {
   const double top_hz = pulse.center_hz + 1.7 * pulse.bandwidth_hz;
   const auto step =
       std::max<std::size_t>(1, static_cast<std::size_t>(0.5 / (top_hz * run.traces.interval_s)));
@@ -132,7 +132,7 @@ SimulatedRun compact_run(SimulatedRun run, const Pulse& pulse) {
 }
 
 void write_population_block(const std::filesystem::path& file, const PlannedFile& planned,
-                            std::span<const SimulatedRun> runs, const std::string& case_text) {
+                            std::span<const Run> runs, const std::string& case_text) {
   BlockShape shape{runs.size(), runs.front().traces.receivers.size()};
   Hdf5Array<double> samples{{runs.size()}, {}};
   std::vector<std::string> names;

@@ -7,7 +7,7 @@
 namespace endorange {
 
 ScatteringSweep stored_sweep(const std::filesystem::path& file) {
-  const SimulatedRun run = read_run_file(file);
+  const Run run = read_run_file(file);
   if (run.traces.ports.empty()) {
     throw InputError(file.string(), "a point dipole has no port", "simulate another implant.antenna");
   }

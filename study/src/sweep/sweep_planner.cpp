@@ -52,14 +52,13 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
   return demands;
 }
 
-SimulatedRun SweepPlanner::simulate(const PlannedFile& file, const PlannedRun& run,
-                                    const RunControl& control) const {
+Run SweepPlanner::simulate(const PlannedFile& file, const PlannedRun& run, const RunControl& control) const {
   const std::shared_ptr<const Point> planned = point(run.point);
   if (planned->plan.fingerprint(run.depth_m) != run.fingerprint) {
     throw InputError("body.file", "the file has changed since this command began",
                      "give the command again; the runs of the former body are kept in superseded/");
   }
-  SimulatedRun result = planned->plan.simulate(run.depth_m, control);
+  Run result = planned->plan.simulate(run.depth_m, control);
   if (file.block.empty()) return result;
   return compact_run(std::move(result), planned->fields.pulse);
 }

@@ -40,8 +40,8 @@ class SweepPlanner {
   Demands fingerprint(RunPlan& files) const;
 
   /// The run as `file` holds it. Throws InputError if a body's file has changed since it was planned.
-  [[nodiscard]] SimulatedRun simulate(const PlannedFile& file, const PlannedRun& run,
-                                      const RunControl& control = {}) const;
+  [[nodiscard]] Run simulate(const PlannedFile& file, const PlannedRun& run,
+                             const RunControl& control = {}) const;
 
  private:
   std::shared_ptr<const ParameterSweep> sweep_;

@@ -6,8 +6,8 @@
 
 #include "endorange/phantoms/antenna.hpp"
 #include "endorange/phantoms/body.hpp"
-#include "endorange/phantoms/body_slice.hpp"
 #include "endorange/solver/model.hpp"
+#include "endorange/support/body_slice.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/pulse.hpp"
 

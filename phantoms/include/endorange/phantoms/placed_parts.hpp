@@ -6,9 +6,9 @@
 
 #include "endorange/phantoms/antenna.hpp"
 #include "endorange/phantoms/body.hpp"
-#include "endorange/phantoms/body_slice.hpp"
 #include "endorange/phantoms/solid.hpp"
 #include "endorange/solver/model.hpp"
+#include "endorange/support/body_slice.hpp"
 #include "endorange/support/errors.hpp"
 
 namespace endorange {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "endorange/phantoms/body_settings.hpp"
-#include "endorange/phantoms/body_slice.hpp"
 #include "endorange/phantoms/tissue.hpp"
+#include "endorange/support/body_slice.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/volume.hpp"
 

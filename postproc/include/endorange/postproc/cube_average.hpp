@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "endorange/support/exposure.hpp"
 #include "endorange/support/geometry.hpp"
 
 namespace endorange {
@@ -22,13 +23,6 @@ struct TissueVolume {
   std::array<DoseAxis, 3> axes;
   std::vector<float> mass_kg_per_m3;  ///< Of the tissue in the cell, over the whole cell's volume.
   std::vector<float> tissue_share;    ///< Of the cell's volume. From a half up it is a voxel of tissue.
-};
-
-struct PeakCube {
-  double sar_w_per_kg = 0;
-  Vec3 centre_m{};
-  double side_m = 0;
-  bool rests_on_surface = false;  ///< Its voxel is at the centre of a face, and not at its own centre.
 };
 
 /// Peak spatial-average SAR by the cube method of IEC/IEEE 62704-1.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/postproc/exposure.hpp"
+#include "endorange/support/exposure.hpp"
 
 namespace endorange {
 

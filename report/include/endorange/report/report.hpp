@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "endorange/phantoms/body_slice.hpp"
 #include "endorange/ranging/error_statistics.hpp"
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/report/monitor_report.hpp"
 #include "endorange/report/radio_report.hpp"
+#include "endorange/support/body_slice.hpp"
 #include "endorange/support/geometry.hpp"
 #include "endorange/support/pulse.hpp"
 

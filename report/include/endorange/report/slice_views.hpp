@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/phantoms/body_slice.hpp"
+#include "endorange/support/body_slice.hpp"
 
 namespace endorange {
 

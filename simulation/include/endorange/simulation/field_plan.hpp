@@ -7,7 +7,7 @@
 
 #include "endorange/simulation/field_settings.hpp"
 #include "endorange/simulation/run_control.hpp"
-#include "endorange/simulation/simulated_run.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
 
@@ -55,7 +55,7 @@ class FieldPlan {
   [[nodiscard]] std::string fingerprint(double depth_m) const;
 
   /// Uses OpenMP's thread count. Throws std::runtime_error, with the place, if the fields diverge.
-  [[nodiscard]] SimulatedRun simulate(double depth_m, const RunControl& control = {}) const;
+  [[nodiscard]] Run simulate(double depth_m, const RunControl& control = {}) const;
 
  private:
   std::unique_ptr<const FieldEngine> engine_;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "endorange/simulation/simulated_run.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
 
@@ -12,9 +12,9 @@ namespace endorange {
 }
 
 /// Writes atomically. `case_text` is stored for people: the case that the run was made for.
-void write_run_file(const std::filesystem::path& file, const SimulatedRun& run, const std::string& case_text);
+void write_run_file(const std::filesystem::path& file, const Run& run, const std::string& case_text);
 
 /// Throws InputError if the file is missing, cut short, damaged, or of a later format.
-[[nodiscard]] SimulatedRun read_run_file(const std::filesystem::path& file);
+[[nodiscard]] Run read_run_file(const std::filesystem::path& file);
 
 }  // namespace endorange

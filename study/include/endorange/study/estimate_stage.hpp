@@ -7,7 +7,7 @@
 #include "endorange/ranging/estimates.hpp"
 #include "endorange/ranging/validation.hpp"
 #include "endorange/simulation/field_settings.hpp"
-#include "endorange/simulation/run_source.hpp"
+#include "endorange/support/run_set.hpp"
 
 namespace endorange {
 
@@ -19,7 +19,7 @@ namespace endorange {
 
 /// `fields` are those of the run with the deepest implant. `source` must outlive the result.
 /// `fields_of` gives those of any run, by its position in `source`.
-[[nodiscard]] RangingRuns ranging_runs(const RunSource& source, const FieldSettings& fields,
+[[nodiscard]] RangingRuns ranging_runs(const RunSet& source, const FieldSettings& fields,
                                        const RangingSettings& settings,
                                        const std::function<FieldSettings(std::size_t)>& fields_of = {});
 

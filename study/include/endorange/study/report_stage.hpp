@@ -11,9 +11,9 @@
 #include "endorange/report/monitor_report.hpp"
 #include "endorange/report/radio_report.hpp"
 #include "endorange/report/report_checks.hpp"
-#include "endorange/simulation/simulated_run.hpp"
 #include "endorange/study/report_settings.hpp"
 #include "endorange/support/pulse.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
 
@@ -24,7 +24,7 @@ struct ReportOutcome {
 
 /// What one study's report is made from.
 struct StudyResults {
-  std::vector<SimulatedRun> runs;  ///< Not empty.
+  std::vector<Run> runs;  ///< Not empty.
   Estimates estimates;
   CleanPath clean_path = CleanPath::strongest;  ///< That of `estimates`.
   Estimates other_path;                         ///< CLEAN's on the other path; may be empty.

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "endorange/simulation/run_source.hpp"
 #include "endorange/study/case.hpp"
 #include "endorange/study/stages.hpp"
+#include "endorange/support/run_set.hpp"
 
 namespace endorange {
 
@@ -13,7 +13,7 @@ namespace endorange {
 struct RunGroup {
   std::string name;      ///< Empty if there is no other group.
   FieldSettings fields;  ///< Of the group's body with the deepest implant.
-  RunSource runs;
+  RunSet runs;
   /// The settings of the run at a position in `runs.names`. May be called from many threads.
   std::function<FieldSettings(std::size_t)> fields_of{};
 };

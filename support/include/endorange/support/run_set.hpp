@@ -4,18 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "endorange/simulation/simulated_run.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
 
 /// Runs with one pulse and one set of receivers, fetched one by one so that they need not all fit in memory.
-struct RunSource {
+struct RunSet {
   std::vector<std::string> names;
   /// One for each run, and equal for runs in the same body. Empty texts if the case has only one body.
   std::vector<std::string> bodies;
   /// Takes a position in `names`, and may be called from many threads. It is quickest in rising order.
   /// The runs of a layered population have no slice, and only as many samples as their band needs.
-  std::function<SimulatedRun(std::size_t)> load;
+  std::function<Run(std::size_t)> load;
   /// Like `bodies`, for runs under the same point of the same body. Empty if each body has one such site.
   std::vector<std::string> sites{};
 

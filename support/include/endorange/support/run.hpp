@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "endorange/phantoms/body_slice.hpp"
-#include "endorange/simulation/monitored_fields.hpp"
+#include "endorange/support/body_slice.hpp"
+#include "endorange/support/monitored_fields.hpp"
 #include "endorange/support/traces.hpp"
 
 namespace endorange {
@@ -18,7 +18,7 @@ struct LinkTraces {
 };
 
 /// One finished simulation: what a run file holds, apart from the case's text and the version numbers.
-struct SimulatedRun {
+struct Run {
   std::string fingerprint;  ///< Of all that determines the fields.
   std::string body_name;
   std::string body_digest;

@@ -1,4 +1,4 @@
-#include "endorange/postproc/exposure.hpp"
+#include "endorange/support/exposure.hpp"
 
 #include <numeric>
 

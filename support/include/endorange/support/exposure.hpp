@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/postproc/cube_average.hpp"
+#include "endorange/support/geometry.hpp"
 
 namespace endorange {
 
@@ -18,6 +18,13 @@ struct SarLimit {
 
 /// For head and trunk, and the general public: the FCC's, and that of ICNIRP and IEEE C95.1.
 inline constexpr std::array<SarLimit, 2> sar_limits{{{1e-3, 1.6}, {1e-2, 2.0}}};
+
+struct PeakCube {
+  double sar_w_per_kg = 0;
+  Vec3 centre_m{};
+  double side_m = 0;
+  bool rests_on_surface = false;  ///< Its voxel is at the centre of a face, and not at its own centre.
+};
 
 /// Where the power goes, for each watt that the antenna accepts.
 struct Absorption {

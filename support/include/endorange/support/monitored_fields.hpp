@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "endorange/postproc/exposure.hpp"
+#include "endorange/support/exposure.hpp"
 
 namespace endorange {
 
