@@ -2,10 +2,12 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "endorange/support/pulse.hpp"
-#include "endorange/support/traces.hpp"
+#include "endorange/support/run_set.hpp"
 
 namespace endorange {
 
@@ -52,6 +54,26 @@ inline Traces traces_from_implant(double depth_m, const std::vector<Vec3>& recei
     receivers.back().position_m = position_m;
   }
   return traces_of(std::move(receivers));
+}
+
+/// The skin is at z = 0.
+inline Run run_from_implant(double depth_m, const std::vector<Vec3>& positions_m) {
+  Run run;
+  run.depth_m = depth_m;
+  run.sent_energy_j = 1e-9;
+  run.traces = traces_from_implant(depth_m, positions_m);
+  for (const Vec3& position_m : positions_m) run.receiver_heights_m.push_back(position_m[2]);
+  return run;
+}
+
+/// Named run0, run1 and so on. Runs with one `body_name` are of one body.
+inline RunSet set_of(const std::vector<Run>& runs, std::optional<double> deepest_m = {}) {
+  RunSet set{.names = {},
+             .bodies = std::vector<std::string>(runs.size()),
+             .load = [runs](std::size_t i) { return runs[i]; },
+             .deepest_m = deepest_m.value_or(std::ranges::max(runs, {}, &Run::depth_m).depth_m)};
+  for (std::size_t i = 0; i < runs.size(); ++i) set.names.push_back("run" + std::to_string(i));
+  return set;
 }
 
 }  // namespace endorange

@@ -13,17 +13,15 @@ using boost::test_tools::tolerance;
 const std::vector<Vec3> line_of_receivers_m{{0, 0, 0.01}, {0.02, 0, 0.01}, {0.04, 0, 0.01}, {0.06, 0, 0.01}};
 
 /// Each in a body of its own. The one at `spoiled` is ten times too strong.
-RangingRuns bodies_of_muscle(std::size_t count, std::size_t spoiled = SIZE_MAX) {
-  const auto load = [=](std::size_t i) {
+RunSet bodies_of_muscle(std::size_t count, std::size_t spoiled = SIZE_MAX) {
+  std::vector<Run> runs;
+  for (std::size_t i = 0; i < count; ++i) {
     const double depth_m = 0.04 + 0.02 * static_cast<double>(i * 7 % count) / static_cast<double>(count);
-    return RangingRun{std::to_string(i),
-                      std::to_string(i),
-                      depth_m,
-                      i == spoiled ? 1e-11 : 1e-9,
-                      traces_from_implant(depth_m, line_of_receivers_m),
-                      std::vector(4, 0.01)};
-  };
-  return {count, load, 0.06, Pulse{}};
+    runs.push_back(run_from_implant(depth_m, line_of_receivers_m));
+    runs.back().body_name = std::to_string(i);
+    if (i == spoiled) runs.back().sent_energy_j /= 100;
+  }
+  return set_of(runs, 0.06);
 }
 
 /// Root mean squares, at one receiver, of what the errors do to the strongest frequency.

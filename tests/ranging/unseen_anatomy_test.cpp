@@ -10,32 +10,33 @@ BOOST_AUTO_TEST_SUITE(unseen_anatomy)
 
 /// Under the tissue of traces_from_implant, at depths of 40 to 60 mm. The second receiver's z gives the depth
 /// away, but only to someone who knows it to a tenth of a millimetre.
-RangingRun run_at(double depth_m) {
-  RangingRun run{.name = std::to_string(depth_m),
-                 .body = "",
-                 .depth_m = depth_m,
-                 .pulse_energy_j = 1e-9,
-                 .traces = traces_from_implant(depth_m, {{0, 0, 0.01}, {0.02, 0, 0.01}}),
-                 .heights_m = {0.01, 0.01}};
+Run run_at(double depth_m) {
+  Run run = run_from_implant(depth_m, {{0, 0, 0.01}, {0.02, 0, 0.01}});
   run.traces.receivers[1].position_m[2] += depth_m / 100;
+  return run;
+}
+
+LayeredEquivalent one_tissue(std::size_t /*position*/, const Run& run) {
   const auto index = [](double hz) {
     return Complex{7, -800 * std::numbers::ln10 / 20 * speed_of_light_m_per_s / (2 * pi * hz)};
   };
   // That wave spreads from the skin, whatever the depth.
-  run.overburden = {.wet_index = index, .wet_m = depth_m, .apparent_depth_m = 1e9};
-  return run;
+  return {.overlying = OverlyingTissue{.wet_index = index, .wet_m = run.depth_m, .apparent_depth_m = 1e9}};
 }
 
-RangingRuns people(std::size_t bodies, std::size_t sites_each, std::size_t depths_each) {
+RunSet people(std::size_t bodies, std::size_t sites_each, std::size_t depths_each) {
   const std::size_t count = bodies * sites_each * depths_each;
-  const auto load = [=](std::size_t i) {
+  std::vector<Run> runs;
+  std::vector<std::string> sites;
+  for (std::size_t i = 0; i < count; ++i) {
     const std::size_t site = i / depths_each, rank = i % depths_each * bodies * sites_each + site;
-    RangingRun run = run_at(0.04 + 0.02 * static_cast<double>(rank) / static_cast<double>(count - 1));
-    run.body = std::to_string(site / sites_each);
-    run.site = std::to_string(site);
-    return run;
-  };
-  return {count, load, 0.06, Pulse{}};
+    runs.push_back(run_at(0.04 + 0.02 * static_cast<double>(rank) / static_cast<double>(count - 1)));
+    runs.back().body_name = std::to_string(site / sites_each);
+    sites.push_back(std::to_string(site));
+  }
+  RunSet set = set_of(runs, 0.06);
+  set.sites = sites;
+  return set;
 }
 
 RangingSettings small_gp() {
@@ -79,7 +80,7 @@ BOOST_AUTO_TEST_CASE(no_person_or_site_has_two_roles_and_some_run_always_validat
 }
 
 BOOST_AUTO_TEST_CASE(with_no_run_to_spare_the_interval_spans_the_trained_depths) {
-  const Measurements measurements(people(1, 1, 2), small_gp());
+  const Measurements measurements(people(1, 1, 2), small_gp(), one_tissue);
   Ranger ranger(EstimatorKind::gp, small_gp(), measurements.receiver_model(), {0, 1});
   ranger.train(measurements, fold_for_training(measurements), {}, Thoroughness::full);
   const RangeAnswer answer = ranger.answer(ranger.observe(measurements, 0, {.stream = Stream::test_noise}));
@@ -87,7 +88,7 @@ BOOST_AUTO_TEST_CASE(with_no_run_to_spare_the_interval_spans_the_trained_depths)
 }
 
 BOOST_AUTO_TEST_CASE(a_shifted_run_is_the_run_at_that_depth) {
-  const Measurements measurements(people(1, 1, 2), RangingSettings{});
+  const Measurements measurements(people(1, 1, 2), small_gp(), one_tissue);
   const std::size_t receiver = 1, k = measurements.receiver_model().band().count / 2;
   const Observation shifted = measurements.observe(0, {&receiver, 1}, {&all_components, 1},
                                                    {.stream = Stream::no_noise, .deeper_m = 0.02});
@@ -96,12 +97,12 @@ BOOST_AUTO_TEST_CASE(a_shifted_run_is_the_run_at_that_depth) {
 }
 
 BOOST_AUTO_TEST_CASE(gp_follows_an_implant_out_of_its_depths_and_does_not_lean_on_an_exact_z) {
-  const Measurements measurements(people(60, 1, 1), small_gp());
+  const Measurements measurements(people(60, 1, 1), small_gp(), one_tissue);
   const Conditions usual = conditions_for({}, EstimatorKind::gp, true);
   Ranger ranger(EstimatorKind::gp, small_gp(), measurements.receiver_model(), {0, 1});
   ranger.train(measurements, fold_for_training(measurements), usual, Thoroughness::full);
   for (const double depth_m : {0.032, 0.036, 0.064, 0.068}) {
-    const Measurements outside({1, [=](std::size_t) { return run_at(depth_m); }, 0.06, Pulse{}}, small_gp());
+    const Measurements outside(set_of({run_at(depth_m)}, 0.06), small_gp());
     const RangeAnswer answer = ranger.answer(ranger.observe(outside, 0, {.stream = Stream::test_noise}));
     BOOST_TEST((answer.flag == RangeFlag::unfamiliar ||
                 (answer.interval.low_m < depth_m && depth_m < answer.interval.high_m)));

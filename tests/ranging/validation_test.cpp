@@ -34,11 +34,15 @@ struct SmallStudy {
     settings.curves = false;
   }
 
-  [[nodiscard]] RangingRuns runs() const {
-    const auto load = [this](std::size_t i) {
-      return RangingRun{"run" + std::to_string(i), "slab", depths_m[i], 1e-9, traces[i], heights_m};
-    };
-    return {traces.size(), load, depths_m.back(), Pulse{}};
+  [[nodiscard]] RunSet runs() const {
+    std::vector<Run> all(traces.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i].depth_m = depths_m[i];
+      all[i].sent_energy_j = 1e-9;
+      all[i].traces = traces[i];
+      all[i].receiver_heights_m = heights_m;
+    }
+    return set_of(all);
   }
   [[nodiscard]] Estimates estimates() const { return validate_estimators(runs(), settings); }
 
@@ -220,7 +224,7 @@ BOOST_AUTO_TEST_CASE(errors_depend_on_the_seed_but_not_on_threads_or_the_order_o
   omp_set_num_threads(1);
   const std::vector<double> serial = depths_found(study.estimates());
   omp_set_num_threads(3);
-  RangingRuns reversed = study.runs();
+  RunSet reversed = study.runs();
   reversed.load = [&](std::size_t i) { return study.runs().load(3 - i); };
   BOOST_TEST(depths_found(validate_estimators(reversed, study.settings)) == serial);
   omp_set_num_threads(threads);
@@ -274,7 +278,7 @@ BOOST_AUTO_TEST_CASE(runs_that_do_not_belong_together_are_all_named) {
 BOOST_AUTO_TEST_CASE(an_exception_from_the_progress_callback_reaches_the_caller) {
   const SmallStudy study(3, 3);
   const auto interrupt = [](std::size_t, std::size_t) { throw std::range_error("stop"); };
-  BOOST_CHECK_THROW(static_cast<void>(validate_estimators(study.runs(), study.settings, interrupt)),
+  BOOST_CHECK_THROW(static_cast<void>(validate_estimators(study.runs(), study.settings, {}, interrupt)),
                     std::range_error);
 }
 

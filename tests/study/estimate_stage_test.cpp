@@ -11,24 +11,16 @@ namespace endorange {
 BOOST_AUTO_TEST_SUITE(estimate_stage)
 
 Estimates estimates_for(const std::vector<double>& depths_m) {
-  std::vector<Run> runs(depths_m.size());
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    runs[i].body_name = "=odd, \"body\"";
-    runs[i].depth_m = depths_m[i];
-    runs[i].sent_energy_j = 1e-9;
-    runs[i].receiver_heights_m = {0.01, 0.02, 0.03};
-    runs[i].traces = traces_from_implant(depths_m[i], {{0, 0, 0.01}, {0, 0, 0.02}, {0, 0, 0.03}});
-    names.push_back("run_" + std::to_string(i) + ".h5");
+  std::vector<Run> runs;
+  for (const double depth_m : depths_m) {
+    runs.push_back(run_from_implant(depth_m, {{0, 0, 0.01}, {0, 0, 0.02}, {0, 0, 0.03}}));
+    runs.back().body_name = "=odd, \"body\"";
   }
   RangingSettings settings;
   settings.estimators = {EstimatorKind::clean, EstimatorKind::cmlp};
   settings.noise.draws = 2;
   settings.network.max_training_rows = 30;
-  FieldSettings fields;
-  fields.depths_m = depths_m;
-  const RunSet source{names, std::vector<std::string>(names.size()), [&](std::size_t i) { return runs[i]; }};
-  return validate_estimators(ranging_runs(source, fields, settings), settings);
+  return validate_estimators(set_of(runs), settings);
 }
 
 std::string text_in(const ScratchDir& dir, const std::string& name) {

@@ -82,14 +82,16 @@ bool is_laboratory_file(const std::filesystem::path& file) {
   return is_touchstone_file(file) || extension == ".csv" || extension == ".tsv" || extension == ".txt";
 }
 
-RecordedRun read_recorded_run(const std::filesystem::path& file, bool with_h) {
+Run read_recorded_run(const std::filesystem::path& file, bool with_h) {
   const std::string remedy = fmt::format(
       "give an HDF5 file with /time_s [T], /source/waveform [T], /receivers/position_m [R, 3] and "
       "/receivers/E{} [R, T, 3]",
       with_h ? " and /receivers/H" : "");
   if (!std::filesystem::exists(file)) throw InputError(file.string(), "there is no such file", remedy);
   try {
-    return {file.string(), read_recorded_traces(Hdf5File(file, Hdf5File::Mode::read), with_h, file.string())};
+    Run run;
+    run.traces = read_recorded_traces(Hdf5File(file, Hdf5File::Mode::read), with_h, file.string());
+    return run;
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
@@ -129,7 +131,10 @@ std::vector<LabReference> read_calibration(const std::filesystem::path& file, st
         throw InputError(table.place(row), "this reference has no run",
                          "give one for every reference, or remove the column");
       }
-      if (!runs.empty()) reference.simulated = read_recorded_run(listed_file(runs[row], row), with_h);
+      if (!runs.empty()) {
+        reference.simulated_place = listed_file(runs[row], row).string();
+        reference.simulated = read_recorded_run(reference.simulated_place, with_h);
+      }
     }
     append_channels(references.back().measured, listed_file(files[row], row));
   }

@@ -242,8 +242,9 @@ RangeAnswer RangeModel::predict(const LabMeasurement& measured,
   if (!simulated) return answer_in_unknown_body(*parts_, references, known, spectra);
   std::vector<RangeAnswer> answers;
   for (std::size_t i = 0; i < references.size(); ++i)
-    answers.push_back(
-        answer_through(ranger, parts_->observation_of(*references[i].simulated, ranger), known[i], spectra));
+    answers.push_back(answer_through(
+        ranger, parts_->observation_of(*references[i].simulated, references[i].simulated_place, ranger),
+        known[i], spectra));
   return pooled_answer(answers, 0);
 }
 

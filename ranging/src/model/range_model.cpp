@@ -135,13 +135,14 @@ Observation RangeModel::Parts::example(std::size_t number) const {
   return observation;
 }
 
-RangeModel::RangeModel(EstimatorKind kind, const RangingRuns& runs, const RangingSettings& settings)
+RangeModel::RangeModel(EstimatorKind kind, const RunSet& runs, const RangingSettings& settings,
+                       const LayeredEquivalents& layers)
     : parts_(std::make_unique<Parts>()) {
-  const Measurements measurements(runs, settings);
+  const Measurements measurements(runs, settings, layers);
   Parts& parts = *parts_;
   parts.summary = {.estimator = kind,
                    .receivers = measurements.places().size(),
-                   .runs = runs.count,
+                   .runs = runs.names.size(),
                    .bodies = measurements.bodies(),
                    .shallowest_m = measurements.runs().front().depth_m,
                    .deepest_m = measurements.runs().back().depth_m};
@@ -194,9 +195,9 @@ void RangeModel::save(const std::filesystem::path& file, const std::string& case
 
 const ModelSummary& RangeModel::summary() const { return parts_->summary; }
 
-RangeAnswer RangeModel::predict(const RecordedRun& run) const {
+RangeAnswer RangeModel::predict(const Run& run, const std::string& place) const {
   const Ranger& ranger = parts_->rangers.front();
-  return ranger.answer(parts_->observation_of(run, ranger));
+  return ranger.answer(parts_->observation_of(run, place, ranger));
 }
 
 }  // namespace endorange

@@ -23,7 +23,8 @@ Pulse equivalent_pulse(const std::vector<Complex>& spectrum, const FrequencyGrid
   return {.center_hz = sum_hz / total, .bandwidth_hz = std::sqrt(8 * std::numbers::ln10 * variance_hz2)};
 }
 
-void check_source_band(const RangeModel::Parts& model, const RecordedRun& run, std::vector<Fault>& faults) {
+void check_source_band(const RangeModel::Parts& model, const Run& run, const std::string& place,
+                       std::vector<Fault>& faults) {
   const Traces& traces = run.traces;
   std::vector<Complex> spectrum(traces.samples() / 2 + 1);
   real_fft(traces.source, spectrum);
@@ -32,11 +33,11 @@ void check_source_band(const RangeModel::Parts& model, const RecordedRun& run, s
   const Pulse trained = equivalent_pulse(model.source, model.receiver->band());
   if (sent.center_hz == 0) {
     faults.push_back(
-        {run.place, "/source/waveform is all zero, so it gives no time or scale", "store what was sent"});
+        {place, "/source/waveform is all zero, so it gives no time or scale", "store what was sent"});
   } else if (std::abs(sent.center_hz - trained.center_hz) > 0.05 * trained.bandwidth_hz ||
              std::abs(sent.bandwidth_hz - trained.bandwidth_hz) > 0.1 * trained.bandwidth_hz) {
     faults.push_back(
-        {run.place,
+        {place,
          fmt::format("its band is {:.3g} GHz wide around {:.3g} GHz, and the model's is {:.3g} around {:.3g}",
                      sent.bandwidth_hz / gigahertz, sent.center_hz / gigahertz,
                      trained.bandwidth_hz / gigahertz, trained.center_hz / gigahertz),
@@ -45,15 +46,14 @@ void check_source_band(const RangeModel::Parts& model, const RecordedRun& run, s
 }
 
 /// For each of the model's receivers, its number in the run, whose order may differ.
-ReceiverList match_receivers(const RangeModel::Parts& model, const RecordedRun& run,
+ReceiverList match_receivers(const RangeModel::Parts& model, const Run& run, const std::string& place,
                              std::vector<Fault>& faults) {
   constexpr double tolerance_m = 0.5 * millimetre, steepest_skin = 1;
   const std::vector<ReceiverTrace>& given = run.traces.receivers;
   const std::string remedy = "train a model with these [receivers]";
   if (given.size() != model.places.size()) {
     faults.push_back(
-        {run.place,
-         fmt::format("it has {} receivers, and the model has {}", given.size(), model.places.size()),
+        {place, fmt::format("it has {} receivers, and the model has {}", given.size(), model.places.size()),
          remedy});
     return {};
   }
@@ -72,7 +72,7 @@ ReceiverList match_receivers(const RangeModel::Parts& model, const RecordedRun& 
     });
     if (match == unused.end()) {
       faults.push_back(
-          {run.place,
+          {place,
            fmt::format("its receivers are not the model's: there is none at ({:g}, {:g}, {:g}) mm",
                        at_m[0] / millimetre, at_m[1] / millimetre, at_m[2] / millimetre),
            remedy});
@@ -93,12 +93,13 @@ std::vector<double> component_trace(const ReceiverTrace& receiver, std::size_t c
 
 }  // namespace
 
-Observation RangeModel::Parts::observation_of(const RecordedRun& run, const Ranger& ranger) const {
+Observation RangeModel::Parts::observation_of(const Run& run, const std::string& place,
+                                              const Ranger& ranger) const {
   const Traces& traces = run.traces;
-  check_sampling(pulse, traces.interval_s, run.place);
+  check_sampling(pulse, traces.interval_s, place);
   std::vector<Fault> faults;
-  check_source_band(*this, run, faults);
-  const ReceiverList matches = match_receivers(*this, run, faults);
+  check_source_band(*this, run, place, faults);
+  const ReceiverList matches = match_receivers(*this, run, place, faults);
   throw_if_any(std::move(faults));
 
   const PulseGate gate(*receiver, traces.interval_s, traces.samples());

@@ -24,42 +24,43 @@ bool has_finite_fields(const Traces& traces) {
 }
 
 /// The skin below a receiver may lie higher in one body than in another.
-bool same_receivers(const RangingRun& one, const RangingRun& other) {
+bool same_receivers(const Run& one, const Run& other) {
   const auto offset_of = [](const ReceiverTrace& at) {
     return std::pair(at.position_m[0], at.position_m[1]);
   };
-  return one.heights_m == other.heights_m &&
+  return one.receiver_heights_m == other.receiver_heights_m &&
          std::ranges::equal(one.traces.receivers, other.traces.receivers, {}, offset_of, offset_of);
 }
 
-std::optional<Fault> fault_of_run(const RangingRun& run, const RangingRun& first) {
+std::optional<Fault> fault_of_run(const RunSet& runs, std::size_t position, const Run& run,
+                                  const Run& first) {
   const auto fault = [&](const std::string& problem) {
-    return Fault{run.name, problem, "remove this run file and simulate the case again"};
+    return Fault{runs.names[position], problem, "remove this run file and simulate the case again"};
   };
-  if (!(run.depth_m > 0 && run.pulse_energy_j > 0 && run.traces.interval_s > 0))
+  if (!(run.depth_m > 0 && run.sent_energy_j > 0 && run.traces.interval_s > 0))
     return fault("its depth, sent energy and time step must all be above zero");
-  if (run.heights_m.empty() || run.heights_m.size() != run.traces.receivers.size())
+  if (run.receiver_heights_m.empty() || run.receiver_heights_m.size() != run.traces.receivers.size())
     return fault("it needs receivers, and a height for each");
   if (!has_finite_fields(run.traces)) return fault("its fields are not finite");
-  if (!same_receivers(run, first)) return fault("its receivers are not those of " + first.name);
+  if (!same_receivers(run, first)) return fault("its receivers are not those of " + runs.names.front());
   return std::nullopt;
 }
 
-RangingRun checked_first_run(const RangingRuns& runs) {
-  if (runs.count == 0) throw InputError("runs", "there is no finished run", "simulate the case first");
-  RangingRun first = runs.load(0);
-  if (const auto fault = fault_of_run(first, first)) throw InputError({*fault});
+Run checked_first_run(const RunSet& runs) {
+  if (runs.names.empty()) throw InputError("runs", "there is no finished run", "simulate the case first");
+  Run first = runs.load(0);
+  if (const auto fault = fault_of_run(runs, 0, first, first)) throw InputError({*fault});
   return first;
 }
 
-std::vector<ReceiverPlace> places_of(const RangingRun& run) {
+std::vector<ReceiverPlace> places_of(const Run& run) {
   std::vector<ReceiverPlace> places;
-  for (std::size_t i = 0; i < run.heights_m.size(); ++i)
-    places.push_back({run.traces.receivers[i].position_m, run.heights_m[i]});
+  for (std::size_t i = 0; i < run.receiver_heights_m.size(); ++i)
+    places.push_back({run.traces.receivers[i].position_m, run.receiver_heights_m[i]});
   return places;
 }
 
-ReceiverWindow window_for(const RangingRuns& runs, const RangingRun& first) {
+ReceiverWindow window_for(const RunSet& runs, const Run& first) {
   double longest_m = 0;
   for (const ReceiverPlace& place : places_of(first)) longest_m = std::max(longest_m, place.air_path_m());
   return receiver_window(runs.pulse, runs.deepest_m, longest_m);
@@ -147,36 +148,41 @@ double draw_depth_beyond_m(double shallowest_m, double deepest_m, bool deeper, R
   return deeper ? deepest_m + share * reach_m : shallowest_m - share * std::min(reach_m, shallowest_m / 2);
 }
 
-Measurements::Measurements(const RangingRuns& runs, const RangingSettings& settings)
-    : Measurements(runs, checked_first_run(runs), settings) {}
+Measurements::Measurements(const RunSet& runs, const RangingSettings& settings,
+                           const LayeredEquivalents& layers)
+    : Measurements(runs, checked_first_run(runs), settings, layers) {}
 
-Measurements::Measurements(const RangingRuns& runs, const RangingRun& first, const RangingSettings& settings)
+Measurements::Measurements(const RunSet& runs, const Run& first, const RangingSettings& settings,
+                           const LayeredEquivalents& layers)
     : seed_(settings.seed),
       model_(runs.pulse, window_for(runs, first), settings.noise, settings.matched_filter),
-      source_(model_.source_spectrum(first.traces, first.pulse_energy_j)),
-      runs_(runs.count),
+      source_(model_.source_spectrum(first.traces, first.sent_energy_j)),
+      runs_(runs.names.size()),
       offsets_(group_by_offset(places_of(first))) {
   const std::vector<ReceiverList> neighbours = radial_neighbours(places_of(first));
-  std::vector<std::optional<Fault>> refused(runs.count);
-  std::vector<LayeredVariations> variations(runs.count);
-  parallel_for(runs.count, [&](std::size_t i) {
-    const RangingRun run = i == 0 ? first : runs.load(i);
-    refused[i] = fault_of_run(run, first);
+  std::vector<std::optional<Fault>> refused(runs.names.size());
+  const bool wants_layers = layers && std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
+  std::vector<LayeredEquivalent> equivalents(runs.names.size());
+  parallel_for(runs.names.size(), [&](std::size_t i) {
+    const Run run = i == 0 ? first : runs.load(i);
+    refused[i] = fault_of_run(runs, i, run, first);
     if (refused[i]) return;
-    runs_[i] = {.name = run.name,
-                .body = run.body,
-                .site = run.site.empty() ? run.body : run.site,
+    const std::string& body = runs.bodies[i].empty() ? run.body_name : runs.bodies[i];
+    runs_[i] = {.name = runs.names[i],
+                .body = body,
+                .site = runs.site_of(i).empty() ? body : runs.site_of(i),
                 .depth_m = run.depth_m,
                 .places = places_of(run),
                 .spectra = {},
                 .radial_slopes = {}};
-    keep_spectra(model_.spectra(run.traces, run.pulse_energy_j), model_, neighbours, runs_[i]);
-    variations[i] = run.variations;
-    if (!run.overburden) return;
+    keep_spectra(model_.spectra(run.traces, run.sent_energy_j), model_, neighbours, runs_[i]);
+    if (wants_layers) equivalents[i] = layers(i, run);
+    const std::optional<OverlyingTissue>& overlying = equivalents[i].overlying;
+    if (!overlying) return;
     for (std::size_t k = 0; k < model_.band().count; ++k)
-      runs_[i].wet_index.push_back(run.overburden->wet_index(model_.band().at_hz(k)));
-    runs_[i].wet_m = run.overburden->wet_m;
-    runs_[i].apparent_depth_m = run.overburden->apparent_depth_m;
+      runs_[i].wet_index.push_back(overlying->wet_index(model_.band().at_hz(k)));
+    runs_[i].wet_m = overlying->wet_m;
+    runs_[i].apparent_depth_m = overlying->apparent_depth_m;
   });
   std::vector<Fault> faults;
   for (const auto& fault : refused) {
@@ -190,30 +196,28 @@ Measurements::Measurements(const RangingRuns& runs, const RangingRun& first, con
   }
   bodies_ = body_numbers.size();
   sites_ = site_numbers.size();
-  if (std::ranges::count(settings.estimators, EstimatorKind::gp) > 0 &&
-      std::ranges::all_of(variations, [](const LayeredVariations& each) { return each != nullptr; })) {
-    add_bodies_for_gp(variations, first.is_exactly_layered, settings.gp);
-  }
+  if (std::ranges::all_of(equivalents, [](const LayeredEquivalent& each) { return each.fields != nullptr; }))
+    add_bodies_for_gp(equivalents, settings.gp);
   std::ranges::stable_sort(runs_, {}, &MeasuredRun::depth_m);
 }
 
-void Measurements::add_bodies_for_gp(const std::vector<LayeredVariations>& variations, bool exact,
+void Measurements::add_bodies_for_gp(const std::vector<LayeredEquivalent>& equivalents,
                                      const GpSettings& gp) {
   if (gp.layered_bodies > 0) {
-    add_flat_bodies(variations, FlatBodies::twins, runs_.size());
-    add_flat_bodies(variations, FlatBodies::alike, std::max<std::size_t>(gp.layered_bodies, runs_.size()));
+    add_flat_bodies(equivalents, FlatBodies::twins, runs_.size());
+    add_flat_bodies(equivalents, FlatBodies::alike, std::max<std::size_t>(gp.layered_bodies, runs_.size()));
   }
-  if (!exact) {
-    add_flat_bodies(variations, FlatBodies::alike_beyond, gp.layered_bodies / 8);
+  if (!equivalents.front().is_exact) {
+    add_flat_bodies(equivalents, FlatBodies::alike_beyond, gp.layered_bodies / 8);
     return;
   }
   const std::size_t most = std::clamp<std::size_t>(100'000 / places().size(), 10, 2000);
   const std::size_t odd = std::min(200 + runs_.size() / 4, most);
-  add_flat_bodies(variations, FlatBodies::beyond, odd / 3);
-  add_flat_bodies(variations, FlatBodies::odd, odd);
+  add_flat_bodies(equivalents, FlatBodies::beyond, odd / 3);
+  add_flat_bodies(equivalents, FlatBodies::odd, odd);
 }
 
-void Measurements::add_flat_bodies(const std::vector<LayeredVariations>& variations, FlatBodies kind,
+void Measurements::add_flat_bodies(const std::vector<LayeredEquivalent>& equivalents, FlatBodies kind,
                                    std::size_t count) {
   const auto extremes = std::ranges::minmax_element(runs_, {}, &MeasuredRun::depth_m);
   const double shallowest_m = extremes.min->depth_m, deepest_m = extremes.max->depth_m;
@@ -221,7 +225,7 @@ void Measurements::add_flat_bodies(const std::vector<LayeredVariations>& variati
   const std::vector<ReceiverList> neighbours = radial_neighbours(places());
   const auto origin_of = [&](std::size_t i) { return i * runs_.size() / count; };
   const bool is_beyond = kind == FlatBodies::beyond || kind == FlatBodies::alike_beyond;
-  LayerChange change = kind == FlatBodies::odd ? LayerChange::odd : LayerChange::none;
+  LayerChange change = kind == FlatBodies::odd ? LayerChange::atypical : LayerChange::none;
   if (kind == FlatBodies::alike || kind == FlatBodies::alike_beyond) change = LayerChange::slight;
   const std::size_t first = layered_.size();
   layered_.resize(first + count);
@@ -234,7 +238,8 @@ void Measurements::add_flat_bodies(const std::vector<LayeredVariations>& variati
     if (is_beyond) flat.depth_m = draw_depth_beyond_m(shallowest_m, deepest_m, i % 2 == 0, random);
     flat.places = places();
     for (ReceiverPlace& place : flat.places) place.position_m[2] = place.height_m;
-    std::vector<FieldSpectra> fields = variations[origin_of(i)](flat.depth_m, model_.band(), change, random);
+    std::vector<FieldSpectra> fields =
+        equivalents[origin_of(i)].fields(flat.depth_m, model_.band(), change, random);
     for (FieldSpectra& each : fields) {
       for (std::size_t component = 0; component < FieldSpectra::components; ++component)
         std::ranges::transform(each[component], source_, each[component].begin(), std::multiplies{});

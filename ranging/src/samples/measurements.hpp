@@ -91,7 +91,7 @@ struct MeasuredRun {
   /// The same, for a run of exact layers: those with the implant beyond the study's depths, and odd ones.
   std::vector<std::size_t> beyond{};
   std::vector<std::size_t> odd{};
-  // From the Overburden, if there is one.
+  // From the OverlyingTissue, if there is one.
   std::vector<Complex> wet_index{};  ///< By frequency.
   double wet_m = 0;
   double apparent_depth_m = 0;
@@ -104,7 +104,7 @@ struct MeasuredRun {
 /// A study's runs in order of depth, from which any number of noisy receptions can be drawn.
 class Measurements {
  public:
-  Measurements(const RangingRuns& runs, const RangingSettings& settings);
+  Measurements(const RunSet& runs, const RangingSettings& settings, const LayeredEquivalents& layers = {});
 
   [[nodiscard]] const std::vector<MeasuredRun>& runs() const { return runs_; }
   /// A run, or one of the layered bodies.
@@ -131,11 +131,12 @@ class Measurements {
   [[nodiscard]] double snr_db(std::size_t run, std::size_t receiver) const;
 
  private:
-  Measurements(const RangingRuns& runs, const RangingRun& first, const RangingSettings& settings);
+  Measurements(const RunSet& runs, const Run& first, const RangingSettings& settings,
+               const LayeredEquivalents& layers);
 
   enum class FlatBodies { twins, alike, alike_beyond, beyond, odd };
-  void add_flat_bodies(const std::vector<LayeredVariations>& variations, FlatBodies kind, std::size_t count);
-  void add_bodies_for_gp(const std::vector<LayeredVariations>& variations, bool exact, const GpSettings& gp);
+  void add_flat_bodies(const std::vector<LayeredEquivalent>& equivalents, FlatBodies kind, std::size_t count);
+  void add_bodies_for_gp(const std::vector<LayeredEquivalent>& equivalents, const GpSettings& gp);
 
   std::uint64_t seed_;
   ReceiverModel model_;

@@ -121,9 +121,9 @@ RangingDiagnostics describe_study(const Measurements& measurements, const Rangin
 
 }  // namespace
 
-Estimates validate_estimators(const RangingRuns& runs, const RangingSettings& settings,
-                              const EstimateProgress& on_progress) {
-  const Measurements measurements(runs, settings);
+Estimates validate_estimators(const RunSet& runs, const RangingSettings& settings,
+                              const LayeredEquivalents& layers, const EstimateProgress& on_progress) {
+  const Measurements measurements(runs, settings, layers);
   Estimates estimates{.errors = {}, .diagnostics = describe_study(measurements, settings)};
   std::vector<Fold> folds;
   for (const Protocol protocol : protocols_for(settings, size_of(measurements))) {

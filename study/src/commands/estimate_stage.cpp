@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "commands/layered_variations.hpp"
 #include "endorange/ranging/receiver.hpp"
 #include "endorange/ranging/validation.hpp"
 #include "endorange/simulation/farthest_receiver.hpp"
@@ -65,33 +64,6 @@ std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields, const Ra
   }
   throw_if_any(std::move(faults));
   return skipped_protocols(size, settings);
-}
-
-RangingRuns ranging_runs(const RunSet& source, const FieldSettings& fields, const RangingSettings& settings,
-                         const std::function<FieldSettings(std::size_t)>& fields_of) {
-  const bool has_gp = std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
-  const auto load = [&source, fields, fields_of, has_gp](std::size_t i) {
-    Run run = source.load(i);
-    RangingRun ranging{.name = source.names[i],
-                       .body = source.bodies[i].empty() ? run.body_name : source.bodies[i],
-                       .depth_m = run.depth_m,
-                       .pulse_energy_j = run.sent_energy_j,
-                       .traces = {},
-                       .heights_m = run.receiver_heights_m,
-                       .site = source.sites.empty() ? "" : source.sites[i]};
-    if (has_gp && fields_of && fields.solver.engine == EngineKind::layered) {
-      add_exact_layers(
-          run, [fields_of, i] { return fields_of(i); }, ranging);
-    } else if (has_gp) {
-      add_pictured_layers(run, fields, ranging);
-    }
-    ranging.traces = std::move(run.traces);
-    return ranging;
-  };
-  return {.count = source.names.size(),
-          .load = load,
-          .deepest_m = std::ranges::max(fields.depths_m),
-          .pulse = fields.pulse};
 }
 
 }  // namespace endorange

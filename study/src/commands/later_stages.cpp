@@ -2,6 +2,7 @@
 #include <fstream>
 #include <set>
 
+#include "commands/layered_variations.hpp"
 #include "commands/monitor_results.hpp"
 #include "commands/run_sources.hpp"
 #include "commands/simulate.hpp"
@@ -28,8 +29,7 @@ struct StoredGroup {
   [[nodiscard]] Estimates estimate_with(const RangingSettings& settings,
                                         const EstimateProgress& on_progress = {}) const {
     const RunGroup runs = run_group(study, group, stored_runs(folder.dir(), group.files));
-    return validate_estimators(ranging_runs(runs.runs, runs.fields, settings, runs.fields_of), settings,
-                               on_progress);
+    return validate_estimators(runs.runs, settings, layered_equivalents(runs), on_progress);
   }
 
   [[nodiscard]] Estimates estimate(const Observer& observer) const {

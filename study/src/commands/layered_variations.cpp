@@ -69,7 +69,7 @@ void vary_layers(std::vector<TissueLayer>& layers, RandomEngine& random) {
 }
 
 /// One thing that a population may well have left out. Fat matters most, since it hides depth.
-void make_odd(std::vector<TissueLayer>& layers, LayeredModel& model, RandomEngine& random) {
+void make_atypical(std::vector<TissueLayer>& layers, LayeredModel& model, RandomEngine& random) {
   const auto between = [&](double low, double high) {
     return boost::random::uniform_real_distribution<>(low, high)(random);
   };
@@ -117,7 +117,7 @@ std::vector<FieldSpectra> spectra_under(const std::vector<TissueLayer>& layers, 
   return fields;
 }
 
-LayeredVariations variations_on(std::function<std::vector<TissueLayer>()> own_layers, const Run& run) {
+auto variations_on(std::function<std::vector<TissueLayer>()> own_layers, const Run& run) {
   LayeredModel flat{.layers = {}, .direction = run.implant_direction, .receivers_m = {}};
   for (std::size_t i = 0; i < run.receiver_heights_m.size(); ++i) {
     const Vec3& at_m = run.traces.receivers.at(i).position_m;
@@ -129,13 +129,13 @@ LayeredVariations variations_on(std::function<std::vector<TissueLayer>()> own_la
     LayeredModel model = flat;
     model.depth_m = depth_m;
     if (change == LayerChange::slight) vary_layers(layers, random);
-    if (change == LayerChange::odd) make_odd(layers, model, random);
+    if (change == LayerChange::atypical) make_atypical(layers, model, random);
     return spectra_under(layers, model, band);
   };
 }
 
 /// The wet tissue is the one that there is most of, with a strong preference for dense ones.
-Overburden overburden_of(std::vector<TissueLayer> layers, double depth_m, double frequency_hz) {
+OverlyingTissue overlying_tissue(std::vector<TissueLayer> layers, double depth_m, double frequency_hz) {
   constexpr double alike = 0.8;
   const auto index = [=](const TissueLayer& layer) {
     return std::sqrt(relative_permittivity(layer.tissue, frequency_hz)).real();
@@ -146,7 +146,7 @@ Overburden overburden_of(std::vector<TissueLayer> layers, double depth_m, double
   }
   const TissueLayer& wettest = *std::ranges::max_element(
       layers, {}, [&](const TissueLayer& layer) { return layer.thickness_m * std::pow(index(layer), 4); });
-  Overburden result{
+  OverlyingTissue result{
       [tissue = wettest.tissue](double hz) { return std::sqrt(relative_permittivity(tissue, hz)); }};
   for (const TissueLayer& layer : layers) {
     result.apparent_depth_m += layer.thickness_m / index(layer);
@@ -157,18 +157,18 @@ Overburden overburden_of(std::vector<TissueLayer> layers, double depth_m, double
 
 }  // namespace
 
-void add_pictured_layers(const Run& run, const FieldSettings& fields, RangingRun& ranging) {
-  if (run.slice.pixels.empty()) return;
-  std::vector<TissueLayer> layers = layers_on_implant_line(run.slice, fields.own_tissues);
-  if (layers.empty()) return;
-  ranging.variations = variations_on([layers] { return layers; }, run);
-  ranging.overburden = overburden_of(std::move(layers), run.depth_m, fields.pulse.center_hz);
-}
-
-void add_exact_layers(const Run& run, std::function<FieldSettings()> settings, RangingRun& ranging) {
-  ranging.variations =
-      variations_on([given = std::move(settings)] { return layers_of_settings(given()); }, run);
-  ranging.is_exactly_layered = true;
+LayeredEquivalents layered_equivalents(const RunGroup& group) {
+  return [&group](std::size_t position, const Run& run) -> LayeredEquivalent {
+    if (group.fields.solver.engine == EngineKind::layered) {
+      const auto own_layers = [&group, position] { return layers_of_settings(group.fields_of(position)); };
+      return {.fields = variations_on(own_layers, run), .is_exact = true};
+    }
+    if (run.slice.pixels.empty()) return {};
+    const std::vector<TissueLayer> layers = layers_on_implant_line(run.slice, group.fields.own_tissues);
+    if (layers.empty()) return {};
+    return {.fields = variations_on([layers] { return layers; }, run),
+            .overlying = overlying_tissue(layers, run.depth_m, group.fields.pulse.center_hz)};
+  };
 }
 
 }  // namespace endorange

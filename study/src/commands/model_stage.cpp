@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "commands/layered_variations.hpp"
 #include "endorange/postproc/recording_files.hpp"
 #include "endorange/study/estimate_stage.hpp"
 #include "endorange/study/study_runs.hpp"
@@ -81,7 +82,7 @@ ModelSummary train_model(const TrainRequest& request, const Observer& observer) 
   settings.estimators = {kind};
   const RunGroup& group = runs.groups.front();
   observer.progress({fmt::format("training {} on {} runs", name_of(kind), group.runs.names.size())});
-  const RangeModel model(kind, ranging_runs(group.runs, group.fields, settings, group.fields_of), settings);
+  const RangeModel model(kind, group.runs, settings, layered_equivalents(group));
   create_directories(absolute(request.model_file).parent_path());
   model.save(request.model_file, runs.study.text);
   return model.summary();
@@ -95,7 +96,7 @@ RangeAnswer predict_depth(const PredictRequest& request) {
       throw InputError(first.string(), "a run file holds all receivers, and needs no calibration",
                        "give this file alone");
     }
-    return model.predict(read_recorded_run(first, model.needs_h()));
+    return model.predict(read_recorded_run(first, model.needs_h()), first.string());
   }
   if (request.calibration.empty()) {
     throw InputError(first.string(),

@@ -67,7 +67,10 @@ RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSet runs) {
   for (const PlannedFile& file : group.files) {
     for (const PlannedRun& run : file.runs) points->push_back(run.point);
   }
-  return {group.name, sweep->fields(group.deepest_point), std::move(runs),
+  FieldSettings fields = sweep->fields(group.deepest_point);
+  runs.pulse = fields.pulse;
+  runs.deepest_m = std::ranges::max(fields.depths_m);
+  return {group.name, std::move(fields), std::move(runs),
           [sweep, points](std::size_t run) { return sweep->fields(points->at(run)); }};
 }
 

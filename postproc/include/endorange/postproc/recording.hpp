@@ -6,15 +6,9 @@
 #include <vector>
 
 #include "endorange/support/fft.hpp"
-#include "endorange/support/traces.hpp"
+#include "endorange/support/run.hpp"
 
 namespace endorange {
-
-/// Fields and their source on one time axis, of any step and start. H may be empty.
-struct RecordedRun {
-  std::string place;  ///< For messages.
-  Traces traces;
-};
 
 /// A network analyser's S21, at rising frequencies.
 struct SweptChannel {
@@ -41,7 +35,8 @@ struct LabMeasurement {
 struct LabReference {
   double depth_m = 0;
   LabMeasurement measured;
-  std::optional<RecordedRun> simulated;  ///< The same body and depth, if the body is known.
+  std::optional<Run> simulated;   ///< The same body and depth, if the body is known.
+  std::string simulated_place{};  ///< For messages.
 };
 
 }  // namespace endorange

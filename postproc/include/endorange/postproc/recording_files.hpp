@@ -14,7 +14,7 @@ namespace endorange {
 [[nodiscard]] bool is_laboratory_file(const std::filesystem::path& file);
 
 /// Reads only the times, the source, the receivers' positions, E and, if asked, H.
-[[nodiscard]] RecordedRun read_recorded_run(const std::filesystem::path& file, bool with_h);
+[[nodiscard]] Run read_recorded_run(const std::filesystem::path& file, bool with_h);
 
 /// From port 1 to each of the others.
 [[nodiscard]] std::vector<SweptChannel> read_touchstone(const std::filesystem::path& file);

@@ -25,7 +25,8 @@ struct ModelSummary {
 class RangeModel {
  public:
   /// Trains on all of `runs`, with OpenMP's threads, which do not change the model.
-  RangeModel(EstimatorKind kind, const RangingRuns& runs, const RangingSettings& settings);
+  RangeModel(EstimatorKind kind, const RunSet& runs, const RangingSettings& settings,
+             const LayeredEquivalents& layers = {});
   explicit RangeModel(const std::filesystem::path& file);
   ~RangeModel();
 
@@ -35,7 +36,8 @@ class RangeModel {
   [[nodiscard]] const ModelSummary& summary() const;
   [[nodiscard]] bool needs_h() const { return summary().estimator != EstimatorKind::gp; }
 
-  [[nodiscard]] RangeAnswer predict(const RecordedRun& run) const;
+  /// Takes the traces alone, on a time axis of any step and start. `place` is for messages.
+  [[nodiscard]] RangeAnswer predict(const Run& run, const std::string& place) const;
 
   /// `references` take antennas, cables and instrument out of `measured`. Unless all have a simulated run,
   /// they must be of the same body as it.

@@ -7,7 +7,6 @@
 #include "endorange/ranging/estimates.hpp"
 #include "endorange/ranging/validation.hpp"
 #include "endorange/simulation/field_settings.hpp"
-#include "endorange/support/run_set.hpp"
 
 namespace endorange {
 
@@ -16,12 +15,6 @@ namespace endorange {
 [[nodiscard]] std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields,
                                                          const RangingSettings& settings,
                                                          std::size_t bodies = 1, std::size_t sites = 1);
-
-/// `fields` are those of the run with the deepest implant. `source` must outlive the result.
-/// `fields_of` gives those of any run, by its position in `source`.
-[[nodiscard]] RangingRuns ranging_runs(const RunSet& source, const FieldSettings& fields,
-                                       const RangingSettings& settings,
-                                       const std::function<FieldSettings(std::size_t)>& fields_of = {});
 
 /// Writes errors.csv and ranging.json into `dir`, each atomically.
 void write_estimates(const std::filesystem::path& dir, const Estimates& estimates);

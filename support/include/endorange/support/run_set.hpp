@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "endorange/support/pulse.hpp"
 #include "endorange/support/run.hpp"
 
 namespace endorange {
@@ -18,6 +19,8 @@ struct RunSet {
   std::function<Run(std::size_t)> load;
   /// Like `bodies`, for runs under the same point of the same body. Empty if each body has one such site.
   std::vector<std::string> sites{};
+  Pulse pulse{};
+  double deepest_m = 0;  ///< Of all implants. It sets one time window for the runs, before any is loaded.
 
   [[nodiscard]] const std::string& site_of(std::size_t run) const {
     return (sites.empty() ? bodies : sites)[run];
