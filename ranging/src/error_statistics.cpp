@@ -1,6 +1,6 @@
 #include "endorange/ranging/error_statistics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "endorange/solver/stop_rule.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

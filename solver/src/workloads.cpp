@@ -1,6 +1,7 @@
 #include "endorange/solver/workloads.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

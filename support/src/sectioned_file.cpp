@@ -1,7 +1,7 @@
 #include "endorange/support/sectioned_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 #include "endorange/study/output_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/test/unit_test.hpp>
 #include <set>

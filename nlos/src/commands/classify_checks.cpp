@@ -1,6 +1,7 @@
 #include "endorange/nlos/classify_checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

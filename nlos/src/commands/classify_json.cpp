@@ -1,6 +1,6 @@
 #include "endorange/nlos/classify_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/report/fits_json.hpp"
 

@@ -1,6 +1,6 @@
 #include "input/file_descriptions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

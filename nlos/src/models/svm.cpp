@@ -1,6 +1,6 @@
 // A support vector machine with a radial kernel, trained by libsvm.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <svm.h>
 
 #include <cmath>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/report/page.hpp"
 #include "report/classifier_parts.hpp"

@@ -1,6 +1,6 @@
 #include "endorange/phantoms/placed_parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

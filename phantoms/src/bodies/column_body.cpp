@@ -1,6 +1,6 @@
 #include "bodies/column_body.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

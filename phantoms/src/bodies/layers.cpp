@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bodies/body_kinds.hpp"
 #include "bodies/column_body.hpp"

@@ -1,6 +1,7 @@
 // gprMax's geometry files: /data[x][y][z] in HDF5, with the voxel's size in the root's attribute dx_dy_dz.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hdf5.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "readers/grid_placement.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

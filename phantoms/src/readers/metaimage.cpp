@@ -1,6 +1,6 @@
 // MetaImage (.mha, or .mhd with its data beside it), whose frame is ITK's: left, back, head, in mm.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"

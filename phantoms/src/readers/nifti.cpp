@@ -1,7 +1,7 @@
 // NIfTI-1 and -2, whole or as a pair, and Analyze 7.5. nifti_clib is not used: it allocates whatever a header
 // asks for, and fills a short file up with zeros.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 // NRRD, with its data attached or not, and 3D Slicer's segmentations.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

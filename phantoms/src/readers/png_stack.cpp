@@ -1,6 +1,6 @@
 // Numbered pictures in a zip or a folder, one for each slice, as AustinMan and AustinWoman come.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <boost/algorithm/string/predicate.hpp>

@@ -1,6 +1,6 @@
 // Voxels with no header: those of the Virtual Population, with their .txt, and those of a stated size.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "readers/stored_voxels.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "endorange/phantoms/tissue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>

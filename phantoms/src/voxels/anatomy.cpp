@@ -1,6 +1,6 @@
 #include "voxels/anatomy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

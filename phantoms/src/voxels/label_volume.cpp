@@ -1,6 +1,6 @@
 #include "voxels/label_volume.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "readers/formats.hpp"
 

@@ -1,6 +1,6 @@
 #include "voxels/read_labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

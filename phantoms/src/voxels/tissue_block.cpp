@@ -1,6 +1,6 @@
 #include "voxels/tissue_block.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

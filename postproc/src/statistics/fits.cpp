@@ -1,6 +1,6 @@
 #include "endorange/postproc/statistics/fits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

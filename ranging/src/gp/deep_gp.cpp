@@ -1,6 +1,6 @@
 #include "gp/deep_gp.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Cholesky>
 #include <algorithm>

@@ -1,7 +1,7 @@
 // A channel's ratio to the same channel at a known depth is free of antennas, cables and instrument.
 // Multiplied by simulated fields for that depth, it gives what the estimator was trained on.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "model/pulse_gate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

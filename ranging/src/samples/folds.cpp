@@ -1,6 +1,6 @@
 #include "samples/folds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

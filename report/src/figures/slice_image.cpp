@@ -1,6 +1,7 @@
 #include "figures/slice_image.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "pages/monitor_sections.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "files/monitored_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/support/hdf5_attributes.hpp"
 #include "monitors/volume_writer.hpp"

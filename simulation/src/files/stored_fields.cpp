@@ -1,6 +1,6 @@
 #include "endorange/simulation/stored_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"

@@ -1,6 +1,7 @@
 #include "endorange/simulation/benchmark.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>

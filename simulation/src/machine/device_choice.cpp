@@ -1,6 +1,6 @@
 #include "endorange/simulation/device_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "monitors/map_cutter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

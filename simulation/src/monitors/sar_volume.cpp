@@ -1,6 +1,6 @@
 #include "monitors/sar_volume.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "monitors/source_spectrum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

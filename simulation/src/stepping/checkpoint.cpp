@@ -2,7 +2,7 @@
 
 #include "endorange/simulation/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <system_error>

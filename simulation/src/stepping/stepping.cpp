@@ -1,6 +1,6 @@
 #include "stepping/stepping.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cpu/cache_size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

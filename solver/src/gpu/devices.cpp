@@ -1,6 +1,6 @@
 #include "endorange/solver/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <chrono>

@@ -1,5 +1,7 @@
 #include "case/formats.hpp"
 
+#include <fmt/ranges.h>
+
 #include <strings.h>
 
 #include <cmath>

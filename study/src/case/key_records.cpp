@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "case/key_records.hpp"
 
 namespace endorange {

@@ -1,5 +1,7 @@
 #include "case/sweep_keys.hpp"
 
+#include <fmt/ranges.h>
+
 #include <boost/random/uniform_int_distribution.hpp>
 #include <boost/random/uniform_real_distribution.hpp>
 #include <cmath>

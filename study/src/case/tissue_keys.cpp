@@ -1,5 +1,7 @@
 #include "case/tissue_keys.hpp"
 
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "case/body_hooks.hpp"

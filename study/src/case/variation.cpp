@@ -1,5 +1,7 @@
 #include "case/variation.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "case/formats.hpp"

@@ -1,5 +1,7 @@
 #include "case/voxel_keys.hpp"
 
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "cluster/worker.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <omp.h>
 
 #include <chrono>

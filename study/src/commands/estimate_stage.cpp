@@ -1,6 +1,6 @@
 #include "endorange/study/estimate_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "endorange/study/model_stage.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "commands/monitor_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,7 @@
 #include "endorange/study/study_links.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "endorange/study/tissue_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/phantoms/measured_tissue.hpp"
 #include "endorange/study/case.hpp"

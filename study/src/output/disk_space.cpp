@@ -1,6 +1,6 @@
 #include "output/disk_space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "endorange/support/errors.hpp"
 #include "output/run_shelf.hpp"

@@ -1,6 +1,7 @@
 #include "output/field_views.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <set>

@@ -1,6 +1,6 @@
 #include "output/run_shelf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "endorange/phantoms/measured_tissue.hpp"
 #include "endorange/report/json_lines.hpp"

@@ -1,6 +1,6 @@
 #include "endorange/support/row_groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <unordered_map>
