@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 
-#include "table/records.hpp"
+#include "endorange/support/table_records.hpp"
 
 namespace endorange {
 namespace {

@@ -10,8 +10,8 @@
 #include <tuple>
 
 #include "endorange/support/errors.hpp"
+#include "endorange/support/table_records.hpp"
 #include "table/cell_numbers.hpp"
-#include "table/records.hpp"
 
 namespace endorange {
 namespace {

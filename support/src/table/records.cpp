@@ -1,4 +1,4 @@
-#include "table/records.hpp"
+#include "endorange/support/table_records.hpp"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "endorange/support/table_records.hpp"
 #include "table/header.hpp"
-#include "table/records.hpp"
 
 namespace endorange {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "endorange/support/errors.hpp"
+#include "endorange/support/table_records.hpp"
 #include "table/cell_numbers.hpp"
 #include "table/header.hpp"
-#include "table/records.hpp"
 #include "table/rows.hpp"
 
 namespace endorange {
