@@ -63,7 +63,6 @@ endif()
 set(oracle ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/layered_oracle.py $<TARGET_FILE:endorange>)
 add_test(NAME layered_oracle COMMAND ${oracle} --offsets-mm "[[0,0],[30,0]]")
 add_test(NAME layered_oracle_long_waves COMMAND ${oracle} --band-ghz 0.352 0.452)
-set_tests_properties(layered_oracle layered_oracle_long_waves PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME wire_dipoles COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/wire_dipoles.py
                                    $<TARGET_FILE:endorange> --quick)
 add_test(NAME sar_closed_forms COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/sar_closed_forms.py

@@ -19,7 +19,6 @@ from marked_blocks import around_block, rewrite_block  # noqa: E402
 
 BLOCK = "peers"
 FULL_SIZE = 256
-SKIPPED = 77
 
 
 @dataclass(frozen=True)
@@ -148,9 +147,6 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    if not peers.RUNNERS.is_dir():
-        print(f"skipped: no folder {peers.RUNNERS}; set ENDORANGE_DATA")
-        return SKIPPED
     if options.write:
         around_block(options.write, BLOCK)
     trial = peers.timing([options.program, "bench"], "small", 48, 1, options.threads)

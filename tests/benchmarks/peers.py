@@ -10,14 +10,14 @@ import tempfile
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-RUNNERS = (REPOSITORY / os.environ.get("ENDORANGE_DATA", "../shared") / "peers").resolve()
+RUNNERS = REPOSITORY / "tests/peers"
 # run_gprmax.py times the steps from inside gprMax, so it is tied to a release.
 GPRMAX_RELEASE = "gprMax==4.0.2"
 GPRMAX_PYTHON = REPOSITORY / "build/gprmax/bin/python"
 COMMANDS = {
     "openEMS": [sys.executable, "-B", RUNNERS / "run_openems.py"],
     "Meep": [sys.executable, "-B", RUNNERS / "run_meep.py"],
-    "gprMax": [GPRMAX_PYTHON, "-B", Path(__file__).with_name("run_gprmax.py")],
+    "gprMax": [GPRMAX_PYTHON, "-B", RUNNERS / "run_gprmax.py"],
 }
 
 
@@ -43,7 +43,7 @@ def install(peers: list[str]) -> None:
 def run_in_scratch_folder(arguments: list, uses_mpirun: bool) -> subprocess.CompletedProcess:
     """mpirun refuses to run as root, so root hands such a job to the user `nobody`."""
     with tempfile.TemporaryDirectory() as folder:
-        identity, environment = {}, os.environ | {"PYTHONPATH": str(RUNNERS)}
+        identity, environment = {}, dict(os.environ)
         if uses_mpirun and os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             os.chown(folder, nobody.pw_uid, nobody.pw_gid)

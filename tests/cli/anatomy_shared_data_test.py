@@ -1,16 +1,15 @@
 """The volumes of the reference data, against nibabel and the counts that come with them."""
 
 import csv
-import os
-import sys
 import unittest
 
 import nibabel as nib
 import numpy as np
 import sample_bodies as bodies
 from program import SOURCE_DIR, ProgramTest, sets
+from reference_data import AUSTINMAN, skip_without
 
-DATA = SOURCE_DIR / os.environ.get("ENDORANGE_DATA", "../shared") / "data/anatomy"
+DATA = AUSTINMAN.parents[1]
 CT, CT_LABELS = DATA / "abdomen_ct/ct.nii.gz", DATA / "abdomen_ct/labels.nii.gz"
 ORGANS = DATA / "torso_s0327/labels.nii.gz"
 
@@ -55,7 +54,5 @@ class RealVolumes(ProgramTest):
 
 
 if __name__ == "__main__":
-    if not CT.exists():
-        print(f"skipped: no {CT}; set ENDORANGE_DATA")
-        sys.exit(77)
+    skip_without(CT, CT_LABELS, ORGANS, AUSTINMAN, DATA / "austinman/labels.csv")
     unittest.main()

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from program import PROGRAM, ProgramTest
+from reference_data import skip_without
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "validation"))
 from measured_links import BIELEFELD, DATA, bielefeld, feature_rows, read_rows, warsaw
@@ -57,7 +58,5 @@ class MeasuredLinks(ProgramTest):
 
 
 if __name__ == "__main__":
-    if not DATA.exists():
-        print(f"skipped: no {DATA}; set ENDORANGE_DATA")
-        sys.exit(77)
+    skip_without(BIELEFELD, DATA / "hanyang", DATA / "warsaw")
     unittest.main()

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "validation"))
-from simulated import DATA, simulate
+from simulated import simulate
 
-SKIPPED = 77
 LIMIT = 1e-4
 BANDS_GHZ = [(3.4, 4.8), (0.395, 0.41), (3.1, 10.6), (0.3, 3.0)]
 RANGES_MM = {"skin_dry": (1, 3), "fat": (3, 25), "muscle": (8, 20), "bone_cortical": (0.1, 12)}
@@ -47,10 +46,6 @@ def worst_error(oracle, random, band_ghz):
 
 
 def main(stacks):
-    if not (DATA / "oracles").is_dir():
-        print(f"skipped: no folder {DATA / 'oracles'}; set ENDORANGE_DATA")
-        return SKIPPED
-    sys.path.append(str(DATA / "oracles"))
     oracle, random = importlib.import_module("layered_dipole"), np.random.default_rng(1)
     worst = np.max([worst_error(oracle, random, BANDS_GHZ[i % len(BANDS_GHZ)]) for i in range(stacks)])
     print(f"worst relative error of E and H: {worst:.1e}")

@@ -1,20 +1,16 @@
 """The cases that need a body from the reference data."""
 
-import os
-import sys
 import unittest
 
 from program import SOURCE_DIR, ProgramTest, sets
+from reference_data import AUSTINMAN, skip_without
 
-DATA = SOURCE_DIR / os.environ.get("ENDORANGE_DATA", "../shared")
-AUSTINMAN = DATA / "data/anatomy/austinman/AustinMan-v2_6-1x1x1_pngs.zip"
 CASE = SOURCE_DIR / "cases/austinman_chest.toml"
 
 
 class AustinMan(ProgramTest):
     def test_the_case_passes_check(self):
-        elsewhere = sets(f"body.file={AUSTINMAN}") if "ENDORANGE_DATA" in os.environ else []
-        plan = self.json("check", CASE, *elsewhere)
+        plan = self.json("check", CASE, *sets(f"body.file={AUSTINMAN}"))
         self.assertEqual((plan["depths"], plan["receivers"], plan["coarse_cells"]), (11, 80, False))
 
     def test_the_later_stages_need_no_body_file(self):
@@ -33,7 +29,5 @@ class AustinMan(ProgramTest):
 
 
 if __name__ == "__main__":
-    if not AUSTINMAN.exists():
-        print(f"skipped: no {AUSTINMAN}; set ENDORANGE_DATA")
-        sys.exit(77)
+    skip_without(AUSTINMAN)
     unittest.main()

@@ -9,7 +9,8 @@ namespace endorange {
 /// *shared_data_test.cpp.
 inline std::filesystem::path shared_data_dir() {
   const char* chosen = std::getenv("ENDORANGE_DATA");
-  return std::filesystem::path(ENDORANGE_SOURCE_DIR) / (chosen != nullptr ? chosen : "../shared");
+  const auto folder = std::filesystem::path(ENDORANGE_SOURCE_DIR) / (chosen != nullptr ? chosen : "data");
+  return is_directory(folder / "data") ? folder / "data" : folder;
 }
 
 }  // namespace endorange

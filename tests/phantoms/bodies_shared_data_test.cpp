@@ -12,13 +12,12 @@ BOOST_AUTO_TEST_SUITE(shared_data)
 BOOST_AUTO_TEST_SUITE(bodies)
 
 VoxelSettings austinman(int voxel_mm) {
-  return {
-      shared_data_dir() / fmt::format("data/anatomy/austinman/AustinMan-v2_6-{0}x{0}x{0}_pngs.zip", voxel_mm),
-      1427};
+  return {shared_data_dir() / fmt::format("anatomy/austinman/AustinMan-v2_6-{0}x{0}x{0}_pngs.zip", voxel_mm),
+          1427};
 }
 
 BOOST_AUTO_TEST_CASE(tissues_match_the_values_that_others_computed) {
-  std::ifstream table(shared_data_dir() / "data/tissues/reference_values.csv");
+  std::ifstream table(shared_data_dir() / "tissues/reference_values.csv");
   std::string line;
   std::getline(table, line);
   int rows = 0;

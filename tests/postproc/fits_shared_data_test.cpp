@@ -13,11 +13,11 @@ BOOST_AUTO_TEST_SUITE(shared_data)
 BOOST_AUTO_TEST_SUITE(extremes)
 
 nlohmann::json references() {
-  return nlohmann::json::parse(std::ifstream(shared_data_dir() / "data/extremes/expected.json"))["samples"];
+  return nlohmann::json::parse(std::ifstream(shared_data_dir() / "extremes/expected.json"))["samples"];
 }
 
 std::vector<double> values_of(const nlohmann::json& reference) {
-  const auto file = shared_data_dir() / "data/extremes" / reference["file"].get<std::string>();
+  const auto file = shared_data_dir() / "extremes" / reference["file"].get<std::string>();
   return Table(file, {"value"}).numbers("value");
 }
 

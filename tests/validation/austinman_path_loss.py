@@ -7,9 +7,11 @@ import sys
 from typing import Any
 
 import numpy as np
-from simulated import DATA, REPOSITORY
+from simulated import REPOSITORY
 
-AUSTINMAN = DATA / "data/anatomy/austinman/AustinMan-v2_6-1x1x1_pngs.zip"
+# isort: split
+from reference_data import AUSTINMAN
+
 CASE = [str(REPOSITORY / "cases/austinman_chest.toml"), "--set", f"body.file={AUSTINMAN}"]
 FOLDER = REPOSITORY / "build/validation/austinman_path_loss"
 DEPTHS_MM = [20, 40, 60, 80]

@@ -7,7 +7,7 @@ import json
 import sys
 
 import numpy as np
-from simulated import DATA, simulate
+from simulated import simulate
 
 Stack = list[tuple[str, float | None]]
 
@@ -30,7 +30,6 @@ LOWEST_TIMED_GHZ = 1
 # whose component is somewhere this far below the strongest component at any receiver of that height that is
 # as far from the axis or farther.
 NULL_DB = -15
-SKIPPED = 77
 
 
 def random_case(random: np.random.Generator) -> tuple[Stack, float]:
@@ -101,10 +100,6 @@ def main() -> int:
     parser.add_argument("--solver", default="", help="a line for the [solver] table")
     parser.add_argument("--verbose", action="store_true", help="name each trace that misses a limit")
     options = parser.parse_args()
-    if not (DATA / "oracles").is_dir():
-        print(f"skipped: no folder {DATA / 'oracles'}; set ENDORANGE_DATA")
-        return SKIPPED
-    sys.path.append(str(DATA / "oracles"))
 
     random = np.random.default_rng(options.seed)
     cases = [(CHEST, CHEST_DEPTH_MM), *(random_case(random) for _ in range(options.stacks))]

@@ -2,13 +2,16 @@
 
 import csv
 import json
-import os
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-DATA = Path(__file__).resolve().parents[2] / os.environ.get("ENDORANGE_DATA", "../shared") / "data/uwb"
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+import reference_data
+
+DATA = reference_data.DATA / "uwb"
 BIELEFELD = DATA / "bielefeld/uwbTestDataSetDiffScenarios_imbalanced.txt"
 
 Row = dict[str, str]

@@ -12,14 +12,16 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from simulated import DATA, REPOSITORY
+from simulated import REPOSITORY
+
+# isort: split
+from reference_data import AUSTINMAN
 
 LAYERED = REPOSITORY / "cases/population_layered.toml"
 TORSO = REPOSITORY / "cases/population_torso.toml"
 IRREGULAR_TORSO = REPOSITORY / "cases/population_irregular_torso.toml"
 UNSEEN_TORSOS = Path(__file__).with_name("unseen_torsos.toml")
 SITES = Path(__file__).with_name("austinman_sites.toml")
-AUSTINMAN = DATA / "data/anatomy/austinman/AustinMan-v2_6-1x1x1_pngs.zip"
 
 VACUUM_OHM = 376.73
 # N0 for 6 dB over 290 K, as a one-sided density of E at a 0 dBi antenna for 4.1 GHz.

@@ -1,7 +1,4 @@
-"""Times gprMax 4 on one workload and prints one JSON line, as the other peers' runners do.
-
-The folder that holds workloads.py must be on PYTHONPATH.
-"""
+"""Times gprMax 4 on one workload and prints one JSON line, as the other peers' runners do."""
 
 import contextlib
 import math
