@@ -118,6 +118,7 @@ VoxelFile open_gprmax(const std::filesystem::path& file, const std::string& data
           .has_spacing = spacing.has_value(),
           .has_directions = false,
           .background = -1,
+          .has_datasets = true,
           .read = [file, dataset, stored_shape](VoxelRange /*wanted*/, const SliceSink& sink) {
             read_geometry(file, dataset, stored_shape, sink);
           }};

@@ -79,6 +79,7 @@ struct VoxelFile {
   LabelTexts names{};
   int layers = 1;
   bool is_masks = false;            ///< Each layer is a file, and one structure.
+  bool has_datasets = false;        ///< Of which the layout names one.
   std::vector<Segment> segments{};  ///< If there are several layers.
   std::optional<PictureNumbers> pictures{};
   std::vector<std::string> notes{};

@@ -164,7 +164,17 @@ void define_receiving_antenna_keys(KeyTable table, FieldSettings& fields) {
   if (kind != Kind::custom) antenna.kind = AntennaKind::elliptic_disc;
   define_custom_antenna_keys(table, "receiving_antenna", antenna, fields.pulse);
 
+  if (kind == Kind::none) {
+    table.idle_except({"antenna"}, {"there is no receiving antenna",
+                                    R"(set receiving_antenna.antenna to "dipole" or "custom")"});
+  }
+  if (kind == Kind::custom) {
+    table.idle({"length_mm", "radius_mm"},
+               {"only the dipole has this", R"(set receiving_antenna.antenna to "dipole")"});
+  }
   if (kind == Kind::dipole) {
+    table.idle({"roll_deg", "port_axis", "port_width_mm", "parts"},
+               {"the dipole is a straight wire", R"(set receiving_antenna.antenna to "custom")"});
     const double length_m = given_length_m.value_or(0.47 * speed_of_light_m_per_s / fields.pulse.center_hz);
     if (length_m < 2 * custom.gap_m) {
       table.refuse("length_mm", fmt::format("a dipole of {:.3g} mm is mostly its gap", length_m / millimetre),

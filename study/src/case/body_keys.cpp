@@ -1,3 +1,4 @@
+#include "case/body_hooks.hpp"
 #include "case/keys.hpp"
 #include "case/tissue_keys.hpp"
 #include "case/voxel_keys.hpp"
@@ -58,6 +59,8 @@ void define_kind_keys(KeyTable& table, TorsoSettings& body, std::span<const Tiss
             "how much the surface, the thicknesses and the ribs' course vary from place to place");
   table.key("irregularity_seed", body.irregularity_seed, format::Whole{0, 1'000'000'000},
             "another seed gives another pattern");
+  if (body.irregularity == 0)
+    table.idle({"irregularity_seed"}, {"the torso is regular", "give body.irregularity above 0"});
   // A refused length keeps its default, and the others need not fit that.
   if (all_read) check_whole_body(table, body, own, {});
 }
@@ -88,6 +91,7 @@ void define_body_keys(KeyTable& root, FieldSettings& fields) {
         .file = {}, .permittivity_scale = scale.permittivity, .conductivity_scale = scale.conductivity};
   }
   std::visit([&](auto& body) { define_kind_keys(table, body, fields.own_tissues); }, fields.body);
+  mark_keys_that_body_lacks(root, fields);
 }
 
 }  // namespace endorange

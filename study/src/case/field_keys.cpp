@@ -17,8 +17,7 @@ void define_implant_keys(KeyTable table, FieldSettings& fields) {
                                           {"custom", AntennaKind::custom}};
   if (table.given("parts")) fields.antenna.kind = AntennaKind::custom;
   table.key("antenna", fields.antenna.kind, kinds,
-            "elliptic_disc; custom, the default if there are parts; or point_dipole, which ignores the keys "
-            "after roll_deg");
+            "elliptic_disc; custom, the default if there are parts; or point_dipole, which has no size");
 
   format::Number depth = positive_mm(1000);
   depth.if_too_low = "the implant would be outside the body";
@@ -46,6 +45,23 @@ void define_implant_keys(KeyTable table, FieldSettings& fields) {
   table.key("resistance_ohm", disc.resistance_ohm, format::Number{.low = 1, .high = 10'000}, "of the source");
   fields.antenna.custom.gap_m = disc.gap_m;
   fields.antenna.custom.resistance_ohm = disc.resistance_ohm;
+}
+
+void mark_idle_implant_keys(KeyTable& table, const Antenna& antenna) {
+  if (antenna.kind != AntennaKind::custom) {
+    table.idle({"port_axis", "port_width_mm", "parts"},
+               {"only a custom antenna has this", R"(set implant.antenna to "custom")"});
+  }
+  if (antenna.kind != AntennaKind::elliptic_disc) {
+    table.idle({"disc_length_mm", "disc_width_mm", "insulation_mm", "insulation_permittivity"},
+               {"only the disc dipole has this", R"(set implant.antenna to "elliptic_disc")"});
+  }
+  if (antenna.kind == AntennaKind::point_dipole) {
+    table.idle({"roll_deg", "gap_mm", "resistance_ohm"},
+               {"a point dipole has neither a shape nor a port", "choose another implant.antenna"});
+  }
+  if (antenna.disc.insulation_m == 0)
+    table.idle({"insulation_permittivity"}, {"the metal is bare", "give implant.insulation_mm above 0"});
 }
 
 void define_pulse_keys(KeyTable table, Pulse& pulse) {
@@ -103,6 +119,11 @@ void define_solver_keys(KeyTable table, SolverSettings& solver) {
             "multiplies the margins beside, below and above");
   table.key("decay_db", solver.decay_db, format::Number{.low = 20, .high = 120},
             "a run ends when every receiver is this far below its peak");
+  if (solver.engine != EngineKind::layered) return;
+  table.idle_except({"engine", "decay_db"},
+                    {"the layered engine has no grid", R"(set solver.engine to "fdtd")"});
+  if (solver.decay_db <= 100)
+    table.idle({"decay_db"}, {"the layered engine always goes down by 100 dB", "give more than 100"});
 }
 
 }  // namespace
@@ -112,6 +133,7 @@ void define_field_keys(KeyTable& root, FieldSettings& fields) {
   define_implant_keys(implant, fields);
   define_pulse_keys(root.table("pulse", Stage::simulate), fields.pulse);
   define_custom_antenna_keys(implant, "implant", fields.antenna, fields.pulse);
+  mark_idle_implant_keys(implant, fields.antenna);
   define_receiver_keys(root.table("receivers", Stage::simulate), fields.receivers);
   define_receiving_antenna_keys(root.table("receiving_antenna", Stage::simulate), fields);
   define_solver_keys(root.table("solver", Stage::simulate), fields.solver);

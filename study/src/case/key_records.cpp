@@ -5,11 +5,6 @@
 namespace endorange {
 namespace {
 
-void visit_records(const KeyRecord& record, const std::function<void(const KeyRecord&)>& visit) {
-  visit(record);
-  for (const KeyRecord& child : record.children) visit_records(child, visit);
-}
-
 /// The record's value on one line; empty if it has none.
 std::string inline_value(const KeyRecord& record) {
   if (record.kind == KeyRecord::Kind::value) return record.value;
@@ -73,6 +68,11 @@ std::string filled_in_text(const KeyRecord& root, KeyDefaults defaults) {
 }
 
 }  // namespace
+
+void visit_records(const KeyRecord& record, const std::function<void(const KeyRecord&)>& visit) {
+  visit(record);
+  for (const KeyRecord& child : record.children) visit_records(child, visit);
+}
 
 std::string filled_in_case(const KeyRecord& root) {
   return "# A case for endorange, with every default filled in.\n\n" +

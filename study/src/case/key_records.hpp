@@ -9,6 +9,8 @@
 
 namespace endorange {
 
+void visit_records(const KeyRecord& record, const std::function<void(const KeyRecord&)>& visit);
+
 /// The case as TOML, with each key's help as a comment.
 [[nodiscard]] std::string filled_in_case(const KeyRecord& root);
 

@@ -1,6 +1,26 @@
 #include "case/key_table.hpp"
 
 namespace endorange {
+namespace {
+
+/// The first reason stands, unless it may turn out not to hold.
+void mark_idle(KeyRecord& record, const Idleness& why) {
+  if (record.given != nullptr && (!record.idleness || record.idleness->only_if)) record.idleness = why;
+}
+
+void mark_idle_below(KeyRecord& table, std::string_view path, const Idleness& why) {
+  const std::string_view name = path.substr(0, path.find('.'));
+  for (KeyRecord& child : table.children) {
+    if (child.name != name && name != "*") continue;
+    if (name == path) {
+      mark_idle(child, why);
+    } else {
+      mark_idle_below(child, path.substr(name.size() + 1), why);
+    }
+  }
+}
+
+}  // namespace
 
 KeyTable KeyTable::table(std::string_view name, std::optional<Stage> stage) {
   KeyRecord& record = define(KeyRecord::Kind::table, name, {});
@@ -17,6 +37,16 @@ bool KeyTable::given(std::string_view name) const {
 
 void KeyTable::refuse(std::string_view name, std::string problem, std::string remedy) {
   faults_->push_back({path(name), std::move(problem), std::move(remedy)});
+}
+
+void KeyTable::idle(std::initializer_list<std::string_view> names, const Idleness& why) {
+  for (const std::string_view name : names) mark_idle_below(*record_, name, why);
+}
+
+void KeyTable::idle_except(std::initializer_list<std::string_view> used, const Idleness& why) {
+  for (KeyRecord& child : record_->children) {
+    if (std::ranges::count(used, child.name) == 0) mark_idle(child, why);
+  }
 }
 
 std::string KeyTable::path(std::string_view name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -14,6 +15,13 @@
 
 namespace endorange {
 
+/// Why a key does nothing in this case.
+struct Idleness {
+  std::string reason;               ///< Completes "this would have no effect: ...".
+  std::string remedy;               ///< Completes "remove it, or ...".
+  std::function<bool()> only_if{};  ///< For what takes time to find out. It outlives the keys' targets.
+};
+
 /// A key or table that has been defined, with what the user gave for it and the value it ended with.
 struct KeyRecord {
   enum class Kind { value, table, rows };
@@ -24,13 +32,17 @@ struct KeyRecord {
   std::string help;
   Stage stage = Stage::simulate;
   const CaseValue* given = nullptr;
-  std::string value;  ///< As TOML; empty for an optional key that has none.
+  std::string value;          ///< As TOML; empty for an optional key that has none.
+  std::string default_value;  ///< The same, of a key that was given.
   std::optional<Variation> variation;
+  std::optional<Idleness> idleness;
   std::list<KeyRecord> children;
   bool judge_other_keys = true;
   bool is_required = false;
   bool is_described = false;  ///< Whether `allowed` is filled in: only for the manual, since it takes time.
   std::string allowed;
+
+  [[nodiscard]] bool is_idle() const { return idleness && (!idleness->only_if || idleness->only_if()); }
 };
 
 /// Defines the keys of one table. One call reads a key into its target, checks it, and records it for the
@@ -56,6 +68,7 @@ class KeyTable {
   bool key(std::string_view name, Target& target, const Format& form, std::string_view help) {
     KeyRecord& record = define(KeyRecord::Kind::value, name, help);
     if (record.is_described) record.allowed = form.describe();
+    if (record.given != nullptr) record.default_value = write(target, form);
     try {
       if (record.given != nullptr && record.stage == Stage::simulate) {
         record.variation = read_variation(*record.given, value_shape<decltype(form.read(*record.given))>,
@@ -82,6 +95,7 @@ class KeyTable {
     if (given(name)) {
       const bool is_read = key(name, target, form, help);
       record_->children.back().is_required = true;
+      record_->children.back().default_value.clear();
       return is_read;
     }
     KeyRecord& record = define(KeyRecord::Kind::value, name, help);
@@ -107,6 +121,16 @@ class KeyTable {
 
   /// Reports a fault that no format can see, at a key of this table: "gap_mm", "layers[2].tissue".
   void refuse(std::string_view name, std::string problem, std::string remedy);
+
+  /// Says that these keys, lists or tables, which have been defined, do nothing in this case: "gap_mm",
+  /// "tissues.fat", "gp.*". Each is refused if it was given another value than its default, unless it takes
+  /// effect at some point of the sweep (idle_keys.hpp):
+  ///
+  ///   if (!has_port) table.idle({"gap_mm"}, {"a point dipole has no port", "choose another antenna"});
+  void idle(std::initializer_list<std::string_view> names, const Idleness& why);
+
+  /// The same for all keys that this table has so far, but for `used`.
+  void idle_except(std::initializer_list<std::string_view> used, const Idleness& why);
 
   /// The place of a key of this table, for a function that throws InputError.
   [[nodiscard]] std::string path(std::string_view name) const;

@@ -80,6 +80,13 @@ void define_exposure_keys(KeyTable table, ExposureSettings& exposure) {
             "that the source offers; left out, that of a peak power of 1 mW");
   table.key("repetition_mhz", exposure.repetition_hz, format::Number{megahertz, 1e-6, 10'000},
             "mean rate of the pulses");
+  if (!exposure.pulse) {
+    table.idle({"band_points", "pulse_energy_pj", "repetition_mhz"},
+               {"the SAR of pulses is not computed", "set exposure.pulse to true"});
+  }
+  if (!exposure.is_wanted())
+    table.idle({"save_volume"},
+               {"no SAR is computed", "give exposure.pulse = true, or exposure.frequency_ghz"});
 }
 
 }  // namespace

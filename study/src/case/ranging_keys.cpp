@@ -49,6 +49,11 @@ void define_noise_keys(KeyTable table, NoiseSettings& noise) {
             "the same of the implant's strength");
   table.key("draws", noise.draws, format::Whole{1, 100'000},
             "for each test receiver; left out, enough for 200 independent errors at each depth");
+  // The link budget has the energy and the noise figure in any case.
+  if (!noise.enabled) {
+    table.idle_except({"enabled", "sent_energy_nj", "noise_figure_db"},
+                      {"no noise is added", "set noise.enabled to true"});
+  }
 }
 
 void define_clean_keys(KeyTable table, CleanSettings& clean) {
@@ -104,6 +109,24 @@ void define_gp_keys(KeyTable table, GpSettings& gp) {
             "the share by which the fields that it will meet may differ from those of its training");
 }
 
+void mark_idle_ranging_keys(KeyTable& root, const RangingSettings& ranging) {
+  using enum EstimatorKind;
+  const auto uses = [&](EstimatorKind kind) { return std::ranges::count(ranging.estimators, kind) > 0; };
+  // The other keys of [clean] shape the report's example of a trace.
+  if (!uses(clean)) {
+    root.idle({"clean.calibrate_heights", "clean.curve", "clean.max_sine_terms"},
+              {"clean is not among the estimators", "add it to ranging.estimators"});
+  }
+  if (!uses(mlp) && !uses(cmlp) && !uses(elman)) {
+    root.idle({"features.*", "network.*"},
+              {"no network is among the estimators", "add mlp, cmlp or elman to ranging.estimators"});
+  }
+  if (!uses(gp)) root.idle({"gp.*"}, {"gp is not among the estimators", "add it to ranging.estimators"});
+  if (!ranging.protocols.empty() && std::ranges::count(ranging.protocols, Protocol::random_split) == 0)
+    root.idle({"ranging.test_fraction"},
+              {"there is no random split", "add random_split to ranging.protocols"});
+}
+
 }  // namespace
 
 void define_ranging_keys(KeyTable& root, RangingSettings& ranging) {
@@ -113,6 +136,7 @@ void define_ranging_keys(KeyTable& root, RangingSettings& ranging) {
   define_feature_keys(root.table("features", Stage::estimate), ranging.features);
   define_network_keys(root.table("network", Stage::estimate), ranging.network);
   define_gp_keys(root.table("gp", Stage::estimate), ranging.gp);
+  mark_idle_ranging_keys(root, ranging);
 }
 
 }  // namespace endorange

@@ -6,6 +6,7 @@
 #include <boost/random/uniform_real_distribution.hpp>
 #include <cmath>
 
+#include "case/idle_keys.hpp"
 #include "case/key_records.hpp"
 #include "case/keys.hpp"
 #include "endorange/support/digest.hpp"
@@ -147,12 +148,28 @@ class KeyedSweep final : public ParameterSweep {
 
   [[nodiscard]] std::string case_text(std::size_t index) const override {
     std::string text;
-    read_point(index, [&](KeyTable& root, const KeyRecord& records) {
+    read_point(index, [&](KeyTable& root, KeyRecord& records) {
       Case settings;
       define_case_keys(root, settings);
+      reset_idle_field_keys(records);
       text = filled_in_case(records);
     });
     return text;
+  }
+
+  void drop_keys_in_effect(std::size_t index, std::set<std::string>& paths) const override {
+    try {
+      read_point(index, [&](KeyTable& root, const KeyRecord& records) {
+        FieldSettings fields;
+        define_body_keys(root, fields);
+        define_field_keys(root, fields);
+        visit_records(records, [&](const KeyRecord& record) {
+          if (paths.contains(record.path) && !record.is_idle()) paths.erase(record.path);
+        });
+      });
+    } catch (const InputError&) {
+      paths.clear();  // There is no telling, and planning the point reports its faults.
+    }
   }
 
  private:
@@ -192,7 +209,7 @@ class KeyedSweep final : public ParameterSweep {
     }
   }
 
-  void read_point(std::size_t index, const std::function<void(KeyTable&, const KeyRecord&)>& define) const {
+  void read_point(std::size_t index, const std::function<void(KeyTable&, KeyRecord&)>& define) const {
     CaseValue input = *input_;
     std::vector<ChosenValue> chosen = choose(index);
     put_values(*input_, input, chosen);
@@ -251,6 +268,24 @@ void check_depth_is_given(KeyTable& root, const CaseValue& input, const std::vec
               "give the depths; `endorange phantom` prints that of each place");
 }
 
+void mark_keys_that_sweep_idles(KeyTable& root, const CaseValue& input,
+                                const std::vector<VariedKey>& varied) {
+  const auto is_drawn = [](const VariedKey& key) {
+    return !key.is_axis() && key.variation.kind != Variation::Kind::each;
+  };
+  if (std::ranges::none_of(varied, is_drawn))
+    root.idle({"population.seed"}, {"no key is drawn at random", "give some key { from = A, to = B }"});
+  const auto varies_body = [](const VariedKey& key) {
+    return key.is_in({"body", "tissues"}) && key.variation.values.size() > 1;
+  };
+  const CaseValue* ranging = input.find("ranging");
+  const CaseValue* protocols = ranging != nullptr ? ranging->find("protocols") : nullptr;
+  if ((protocols == nullptr || toml_text(*protocols) == "[]") && std::ranges::any_of(varied, varies_body)) {
+    root.idle({"ranging.test_fraction"},
+              {"whole bodies or sites are held out", "add random_split to ranging.protocols"});
+  }
+}
+
 void check_sweep_size(KeyTable& root, const std::vector<VariedKey>& varied, std::size_t members) {
   auto points = static_cast<double>(members);
   for (const VariedKey& key : varied) {
@@ -288,6 +323,7 @@ std::shared_ptr<const ParameterSweep> define_sweep(KeyTable& root, const KeyReco
   if (root.fault_count() > faults_before) return nullptr;
   // A refused key may be the one that was meant to be drawn.
   if (!fields_are_read && std::ranges::all_of(varied, &VariedKey::is_axis)) population.count.reset();
+  mark_keys_that_sweep_idles(root, *input, varied);
   check_member_keys(root, varied, population);
   check_depth_is_given(root, *input, varied);
   check_sweep_size(root, varied, population.count.value_or(1));

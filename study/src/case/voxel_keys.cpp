@@ -146,12 +146,9 @@ void define_layout_keys(KeyTable& table, VoxelLayout& layout) {
   table.key("big_endian", layout.big_endian, format::Flag{}, "whether a raw file has the high byte first");
   table.key("header_bytes", layout.header_bytes, format::Whole{0, 1'000'000'000}, "to skip in a raw file");
   table.key("dataset", layout.dataset, format::Text{}, "of an HDF5 file");
-  for (const char* key : {"value_type", "big_endian", "header_bytes"}) {
-    const bool is_default = layout.type == uint8 && !layout.big_endian && layout.header_bytes == 0;
-    if (is_default || table.given("shape") || !table.given(key)) continue;
-    table.refuse(key, "this describes a raw file, which also needs its shape",
-                 "add shape = [x, y, z], or remove the key");
-    break;
+  if (!layout.shape) {
+    table.idle({"value_type", "big_endian", "header_bytes"},
+               {"it describes a raw file, which also needs its shape", "add shape = [x, y, z]"});
   }
 }
 
@@ -224,6 +221,10 @@ void define_voxel_keys(KeyTable& table, VoxelSettings& body) {
   table.key("allow_bare_organs", body.allow_bare_organs, format::Flag{},
             "accept organs with only air around them");
   define_layout_keys(table, body.layout);
+  if (body.slice) {
+    table.idle({"extend_cut_faces"}, {"a body that is entered by slice and row ends with its pictures",
+                                      "place the implant by a point or an organ"});
+  }
 }
 
 void default_to_site_depth(KeyTable& implant, FieldSettings& fields) {

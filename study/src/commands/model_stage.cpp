@@ -41,15 +41,21 @@ void check_case_can_train(const Case& settings) {
   static_cast<void>(check_ranging(settings.fields, settings.ranging));
 }
 
+std::vector<std::string> tables_of_estimator(EstimatorKind kind) {
+  if (kind == EstimatorKind::clean || kind == EstimatorKind::gp) return {std::string(name_of(kind))};
+  return {"features", "network"};
+}
+
 StudyRuns training_runs(const TrainRequest& request, const Observer& observer) {
   StudyRequest study = request.study;
+  study.tables_in_use = tables_of_estimator(request.estimator.value_or(EstimatorKind::gp));
   if (is_directory(study.case_file)) {
     study.dir = study.case_file;
     return runs_of_folder(study);
   }
   const CaseCheck check = check_case_can_train;
   if (study.dir.empty() &&
-      read_case(study.case_file, study.overrides, {&check, 1}).settings.fields.solver.engine ==
+      read_case(study.case_file, study.overrides, {&check, 1}, any_key).settings.fields.solver.engine ==
           EngineKind::fdtd) {
     study.dir = request.model_file.string() + ".runs";
     observer.note("keeping the fields in " + study.dir.string());

@@ -98,7 +98,7 @@ StudyRuns runs_of_case(const StudyRequest& request, const Observer& observer) {
 
 StudyRuns runs_of_folder(const StudyRequest& request) {
   const OutputFolder folder(request.dir, {});
-  const CaseFile study = folder.stored_case(request.overrides);
+  const CaseFile study = folder.stored_case(request.overrides, keys_of_tables(request.tables_in_use));
   const RunPlan planned = folder.planned_files();
   folder.check_files(planned);
   return grouped_runs(study, planned, [&](const RunPlan& files) { return stored_runs(request.dir, files); });

@@ -80,7 +80,7 @@ CaseFile read_swept_case(const StudyRequest& request,
           layout ? check_groups(settings, layout->files) : check_ranging(settings.fields, settings.ranging);
     });
   }
-  return read_case(request.case_file, request.overrides, checks);
+  return read_case(request.case_file, request.overrides, checks, keys_of_tables(request.tables_in_use));
 }
 
 PlannedStudy::PlannedStudy(const StudyRequest& request, Purpose purpose) : work_(request.work) {

@@ -33,7 +33,7 @@ TissueOutcome run_tissue_stage(const TissueRequest& request) {
   const FieldSettings fields =
       request.case_file.empty() && request.overrides.empty()
           ? FieldSettings{}
-          : read_case(request.case_file, request.overrides).settings.sweep->fields(0);
+          : read_case(request.case_file, request.overrides, {}, any_key).settings.sweep->fields(0);
   const std::filesystem::path file = request.name;
   TissueOutcome outcome;
   outcome.tissue = file.has_extension() || file.has_parent_path()

@@ -60,7 +60,8 @@ std::optional<Stage> stale_from(const std::optional<Manifest>& before, const Cas
   if (!before || before->files != files || before->version != program_version()) return Stage::simulate;
   if (before->case_text == study.text) return std::nullopt;
   try {
-    const std::vector<CaseKey> changed = changed_keys(study, parse_case(before->case_text, manifest_name));
+    const std::vector<CaseKey> changed =
+        changed_keys(study, parse_case(before->case_text, manifest_name, {}, {}, any_key));
     if (changed.empty()) return std::nullopt;
     return std::ranges::min(changed, {}, &CaseKey::stage).stage;
   } catch (const InputError&) {
@@ -132,9 +133,17 @@ void OutputFolder::remove_wrong_files(const RunPlan& files) {
   shelve_files(dir_, strays, observer_);
 }
 
-CaseFile OutputFolder::stored_case(std::span<const std::string> overrides) const {
-  const CaseFile simulated = parse_case(required_manifest(dir_).case_text, dir_ / manifest_name);
-  CaseFile study = read_case(dir_ / "case.toml", overrides);
+CaseFile OutputFolder::stored_case(std::span<const std::string> overrides,
+                                   const MayBeIdle& may_be_idle) const {
+  const CaseFile simulated =
+      parse_case(required_manifest(dir_).case_text, dir_ / manifest_name, {}, {}, any_key);
+  const auto is_as_stored = [&](const CaseKey& key) {
+    return (may_be_idle && may_be_idle(key)) ||
+           std::ranges::any_of(simulated.keys, [&](const CaseKey& stored) {
+             return stored.path == key.path && stored.value == key.value;
+           });
+  };
+  CaseFile study = read_case(dir_ / "case.toml", overrides, {}, is_as_stored);
   std::vector<Fault> faults;
   for (const CaseKey& key : changed_keys(study, simulated)) {
     if (key.stage != Stage::simulate) continue;

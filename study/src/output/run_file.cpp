@@ -12,7 +12,8 @@ ScatteringSweep stored_sweep(const std::filesystem::path& file) {
     throw InputError(file.string(), "a point dipole has no port", "simulate another implant.antenna");
   }
   const std::string case_text = Hdf5File(file, Hdf5File::Mode::read).read_texts("/", "case").at(0);
-  const FrequencyGrid frequencies = port_frequencies(parse_case(case_text, file).settings.fields.pulse);
+  const FrequencyGrid frequencies =
+      port_frequencies(parse_case(case_text, file, {}, {}, any_key).settings.fields.pulse);
   return run.to_implant.ports.empty() ? implant_sweep(run, frequencies) : link_sweep(run, frequencies);
 }
 

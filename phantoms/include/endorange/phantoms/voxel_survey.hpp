@@ -44,6 +44,17 @@ struct VoxelSurvey {
 /// Throws InputError only if a file cannot be read.
 [[nodiscard]] VoxelSurvey survey_voxels(const VoxelSettings& given, std::span<const Tissue> own_tissues);
 
+/// What the settings of a body have to work on.
+struct BodyContents {
+  std::vector<std::string> tissues{};  ///< That it is made of, anywhere.
+  bool has_fat = false;                ///< For `fat_tissue` to stand for.
+  bool is_ct = false;
+  bool has_datasets = false;
+};
+
+/// Reads all of a body's file. Throws InputError if that fails, or leaves a label without a tissue.
+[[nodiscard]] BodyContents contents_of(const BodySettings& settings, std::span<const Tissue> own_tissues);
+
 /// Whether a stack of pictures has one with this number in its name. Throws InputError if it cannot be read.
 [[nodiscard]] bool stack_has_picture(const std::filesystem::path& file, int number);
 

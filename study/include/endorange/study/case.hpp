@@ -47,16 +47,24 @@ struct CaseFile {
 /// Throws InputError, with case keys as places.
 using CaseCheck = std::function<void(const Case&)>;
 
+/// A key that does nothing is refused unless it holds its default, or a function of this type accepts it.
+using MayBeIdle = std::function<bool(const CaseKey&)>;
+
+/// For a case that was accepted when it was stored, or that is only looked into.
+[[nodiscard]] inline bool any_key(const CaseKey& /*key*/) { return true; }
+
+[[nodiscard]] MayBeIdle keys_of_tables(std::vector<std::string> tables);
+
 /// Reads `file`, with `overrides` of the form "table.key=value" on top, and applies `checks`.
 /// Throws one InputError with the faults of all of them. With an empty path, the overrides are the whole
 /// case.
 [[nodiscard]] CaseFile read_case(const std::filesystem::path& file,
                                  std::span<const std::string> overrides = {},
-                                 std::span<const CaseCheck> checks = {});
+                                 std::span<const CaseCheck> checks = {}, const MayBeIdle& may_be_idle = {});
 
 /// The same for the content of a file. Messages name `file`, and relative paths start from its folder.
 [[nodiscard]] CaseFile parse_case(std::string_view text, const std::filesystem::path& file,
                                   std::span<const std::string> overrides = {},
-                                  std::span<const CaseCheck> checks = {});
+                                  std::span<const CaseCheck> checks = {}, const MayBeIdle& may_be_idle = {});
 
 }  // namespace endorange

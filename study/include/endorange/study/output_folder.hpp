@@ -38,7 +38,8 @@ class OutputFolder {
 
   /// The folder's case.toml with `overrides` on top. Throws InputError if that would give other fields
   /// than the stored ones.
-  [[nodiscard]] CaseFile stored_case(std::span<const std::string> overrides) const;
+  [[nodiscard]] CaseFile stored_case(std::span<const std::string> overrides,
+                                     const MayBeIdle& may_be_idle = {}) const;
 
   [[nodiscard]] RunPlan planned_files() const;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,9 @@ class ParameterSweep {
 
   /// The point as a case of its own, with every default filled in.
   [[nodiscard]] virtual std::string case_text(std::size_t index) const = 0;
+
+  /// Removes from `paths` the keys that take effect at this point.
+  virtual void drop_keys_in_effect(std::size_t index, std::set<std::string>& paths) const = 0;
 };
 
 }  // namespace endorange

@@ -39,6 +39,7 @@ struct StudyRequest {
   std::vector<std::string> overrides;  ///< "table.key=value".
   std::filesystem::path dir;           ///< The output folder; not for check_study.
   WorkSettings work{};
+  std::vector<std::string> tables_in_use{};  ///< That the command reads, whatever the case's estimators are.
 };
 
 struct CheckOutcome {
