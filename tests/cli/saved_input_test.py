@@ -58,6 +58,16 @@ class SavedInputTest(ProgramTest):
                 features(LOG.replace("\n", end), on_a_mac, "label;file\nLOS;.\\Café.log\n"), clean
             )
 
+    def test_a_log_without_accumulators_gives_its_powers(self):
+        frame = LOG.splitlines()[1] + "\n"
+        for title in "created by DecaRanging\n", "":
+            self.write("1.log", title + frame + "txdly 4045\n" + 2 * frame + "Anchor ToF: 9 ns Dist: 2.5 m\n")
+            self.assertEqual(self.call("classify", "features", "1.log", "-o", "f.csv").stderr, "")
+            header, *rows = (self.dir / "f.csv").read_text().splitlines()
+            self.assertIn("power_difference_db,first_path_index,preamble_count,range_m", header)
+            self.assertEqual([row.split(",")[:6] for row in rows], 3 * ["-78.5 -81.75 3.25 2.5 100 2.5".split()])
+            (self.dir / "f.csv").unlink()
+
     def test_a_detached_header_with_a_blank_line(self):
         labels, _ = bodies.lopsided_body()
         (self.dir / "b.raw").write_bytes(labels.astype("<u2").tobytes("F"))

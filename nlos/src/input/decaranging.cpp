@@ -1,8 +1,10 @@
 #include "input/decaranging.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "endorange/nlos/radio_features.hpp"
@@ -36,20 +38,24 @@ std::vector<double> read_accumulator(TextLines& lines) {
   return magnitudes;
 }
 
-/// In the order of the log's columns. Empty if the frame is damaged.
+/// In the order of the log's columns. Empty if the frame is damaged; NaN for what needs an absent accumulator.
 std::vector<double> read_frame(TextLines& lines, int prf_mhz) {
   const auto index = number_after<double>(lines.text(), "HLP(");
   const auto preambles = number_after<double>(lines.text(), "PSC(");
   const auto total_dbm = number_after<double>(lines.text(), "RSL(");
   const auto first_path_dbm = number_after<double>(lines.text(), "FSL(");
   lines.advance();
+  const bool has_accumulator = lines.text().starts_with("Accum Len");
   std::vector<double> amplitudes = read_accumulator(lines);
-  if (!index || !preambles || !total_dbm || !first_path_dbm) return {};
-  const bool index_fits = *index >= 0 && *index < static_cast<double>(amplitudes.size());
-  if (!index_fits) return {};
-  const double count = dw1000_count_amplitude(*preambles, prf_mhz);
-  for (double& amplitude : amplitudes) amplitude *= count;
-  const auto features = impulse_features(amplitudes, static_cast<std::size_t>(*index), {});
+  if (!index || !preambles || !total_dbm || !first_path_dbm || !(*index >= 0)) return {};
+  std::array<double, radio_feature_names.size()> features{};
+  features.fill(std::numeric_limits<double>::quiet_NaN());
+  if (has_accumulator) {
+    if (*index >= static_cast<double>(amplitudes.size())) return {};
+    const double count = dw1000_count_amplitude(*preambles, prf_mhz);
+    for (double& amplitude : amplitudes) amplitude *= count;
+    features = impulse_features(amplitudes, static_cast<std::size_t>(*index), {});
+  }
   std::vector<double> row{*total_dbm, *first_path_dbm, *total_dbm - *first_path_dbm};
   row.insert(row.end(), features.begin() + power_feature_count, features.end());
   row.insert(row.end(), {features[0], features[1], *index, *preambles});
@@ -61,7 +67,8 @@ std::vector<double> read_frame(TextLines& lines, int prf_mhz) {
 bool is_decaranging_log(std::string_view text) {
   constexpr std::size_t searched_bytes = 100'000;
   return TextLines(text).text().find("created by DecaRanging") != std::string_view::npos ||
-         text.substr(0, searched_bytes).find("\nAccum Len ") != std::string_view::npos;
+         text.substr(0, searched_bytes).find("\nAccum Len ") != std::string_view::npos ||
+         text.substr(0, searched_bytes).find("RX OK WInd(") != std::string_view::npos;
 }
 
 DecaRangingLog read_decaranging_log(std::string_view text, int prf_mhz) {
@@ -99,6 +106,10 @@ DecaRangingLog read_decaranging_log(std::string_view text, int prf_mhz) {
     }
     lines.advance();
   }
+  std::erase_if(log.columns, [](const NumberColumn& column) {
+    const auto is_absent = [](double value) { return std::isnan(value); };
+    return !column.values.empty() && std::ranges::all_of(column.values, is_absent);
+  });
   if (!range.values.empty()) {
     range.values.resize(log.lines.size(), double{range.values.back()});
     log.columns.push_back(std::move(range));

@@ -13,7 +13,7 @@ struct NumberColumn {
   std::vector<double> values{};
 };
 
-/// A row for each frame that was received without error.
+/// A row for each frame that was received without error. A log without accumulators lacks their columns.
 struct DecaRangingLog {
   std::vector<NumberColumn> columns;
   std::vector<std::int64_t> lines;
