@@ -65,7 +65,9 @@ class SavedInputTest(ProgramTest):
             self.assertEqual(self.call("classify", "features", "1.log", "-o", "f.csv").stderr, "")
             header, *rows = (self.dir / "f.csv").read_text().splitlines()
             self.assertIn("power_difference_db,first_path_index,preamble_count,range_m", header)
-            self.assertEqual([row.split(",")[:6] for row in rows], 3 * ["-78.5 -81.75 3.25 2.5 100 2.5".split()])
+            self.assertEqual(
+                [row.split(",")[:6] for row in rows], 3 * [["-78.5", "-81.75", "3.25", "2.5", "100", "2.5"]]
+            )
             (self.dir / "f.csv").unlink()
 
     def test_a_detached_header_with_a_blank_line(self):

@@ -38,7 +38,8 @@ std::vector<double> read_accumulator(TextLines& lines) {
   return magnitudes;
 }
 
-/// In the order of the log's columns. Empty if the frame is damaged; NaN for what needs an absent accumulator.
+/// In the order of the log's columns. Empty if the frame is damaged; NaN for what needs an absent
+/// accumulator.
 std::vector<double> read_frame(TextLines& lines, int prf_mhz) {
   const auto index = number_after<double>(lines.text(), "HLP(");
   const auto preambles = number_after<double>(lines.text(), "PSC(");

@@ -6,13 +6,14 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
+#include <fstream>
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/hdf5.hpp"
 #include "endorange/support/table.hpp"
 #include "endorange/support/text.hpp"
-#include "instruments/oscilloscope.hpp"
+#include "instruments/exported_traces.hpp"
 
 namespace endorange {
 namespace {
@@ -25,6 +26,12 @@ bool is_touchstone_file(const std::filesystem::path& file) {
   const std::string extension = lower_extension(file);
   return extension == ".ts" ||
          (extension.size() > 3 && extension.starts_with(".s") && extension.ends_with('p'));
+}
+
+bool starts_as_hdf5(const std::filesystem::path& file) {
+  std::string start(4, ' ');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\x89HDF";
 }
 
 template <class Number>
@@ -44,7 +51,7 @@ std::vector<Number> read_finite(const Hdf5File& file, const std::string& dataset
 Traces read_recorded_traces(const Hdf5File& file, bool with_h, const std::string& place) {
   const std::vector<double> times_s = file.read<double>("/time_s").values;
   Traces traces;
-  traces.interval_s = even_interval_s(times_s, place);
+  traces.interval_s = even_interval_s(times_s, [&](std::size_t /*sample*/) { return place; });
   traces.source = read_finite<double>(file, "/source/waveform", {times_s.size()});
   traces.receivers.resize(file.read<double>("/receivers/position_m").values.size() / 3);
   const auto positions_m = read_finite<double>(file, "/receivers/position_m", {traces.receivers.size(), 3});
@@ -66,13 +73,13 @@ Traces read_recorded_traces(const Hdf5File& file, bool with_h, const std::string
 void append_channels(LabMeasurement& measurement, const std::filesystem::path& file) {
   if (!is_laboratory_file(file)) {
     throw InputError(file.string(), "this is neither a Touchstone file nor a table",
-                     "give .s2p (or more ports), .ts, .csv, .tsv or .txt");
+                     "give .s2p (or more ports), .ts, .csv, .tsv, .txt, .dat or .prn");
   }
   if (measurement.channels.empty()) measurement.place = file.string();
   if (is_touchstone_file(file)) {
     std::ranges::move(read_touchstone(file), std::back_inserter(measurement.channels));
   } else {
-    std::ranges::move(read_oscilloscope(file), std::back_inserter(measurement.channels));
+    std::ranges::move(read_instrument_table(file), std::back_inserter(measurement.channels));
   }
 }
 
@@ -80,6 +87,7 @@ void append_channels(LabMeasurement& measurement, const std::filesystem::path& f
 
 bool is_laboratory_file(const std::filesystem::path& file) {
   const std::string extension = lower_extension(file);
+  if (extension == ".dat" || extension == ".prn") return !starts_as_hdf5(file);
   return is_touchstone_file(file) || extension == ".csv" || extension == ".tsv" || extension == ".txt";
 }
 
