@@ -1,3 +1,3 @@
 endorange_module(simulation
   PUBLIC endorange::phantoms endorange::postproc
-  PRIVATE OpenMP::OpenMP_CXX Boost::headers)
+  PRIVATE OpenMP::OpenMP_CXX Boost::headers Eigen3::Eigen)

@@ -31,6 +31,21 @@ std::array<Vec3, 3> antenna_axes(const Antenna& antenna) {
   return axes;
 }
 
+Antenna pointed(Antenna antenna, const Vec3& direction) {
+  const double level = std::hypot(direction[0], direction[1]);
+  antenna.tilt_rad = std::atan2(direction[2], level);
+  antenna.azimuth_rad = level < 1e-9 * std::abs(direction[2]) ? 0 : std::atan2(direction[1], direction[0]);
+  return antenna;
+}
+
+Antenna with_axes(Antenna antenna, const std::array<Vec3, 3>& axes) {
+  antenna.roll_rad = 0;
+  antenna = pointed(std::move(antenna), axes[0]);
+  const Vec3 across = Pose{.axes = antenna_axes(antenna)}.inner_direction(axes[1]);
+  antenna.roll_rad = std::atan2(across[2], across[1]);
+  return antenna;
+}
+
 Vec3 antenna_direction(const Antenna& antenna) {
   return antenna_axes(antenna)[antenna.kind == AntennaKind::custom ? antenna.custom.port_axis : 0];
 }

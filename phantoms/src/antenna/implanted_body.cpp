@@ -25,27 +25,33 @@ Column with_slab(const Column& column, TissueIndex tissue, double top_m, double 
 
 double sent_energy_j(const Pulse& pulse) { return peak_power_w * std::sqrt(pi) * pulse.sigma_s(); }
 
-ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, double depth_m,
-                             std::shared_ptr<const PlacedParts> outside)
+ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m, const std::vector<std::shared_ptr<const PlacedParts>>& receiving)
     : body_(body),
       antenna_(antenna),
-      depth_m_(depth_m),
+      feed_m_(feed_m),
       is_slanted_(is_slanted(antenna)),
       tissues_(body.tissues()) {
   tissues_.push_back({.name = "insulation", .eps_inf = antenna.disc.insulation_permittivity});
-  if (antenna.kind == AntennaKind::elliptic_disc) discs_ = std::make_shared<PlacedDiscs>(antenna, depth_m);
+  if (antenna.kind == AntennaKind::elliptic_disc) discs_ = std::make_shared<PlacedDiscs>(antenna, feed_m);
   const auto add_custom = [this](std::shared_ptr<const PlacedParts> parts) {
     const auto first_material = static_cast<TissueIndex>(tissues_.size());
     for (Tissue& material : parts->materials()) tissues_.push_back(std::move(material));
     custom_.push_back({std::move(parts), first_material});
   };
   if (antenna.kind == AntennaKind::custom)
-    add_custom(std::make_shared<PlacedParts>(antenna, Vec3{0, 0, -depth_m}));
-  if (outside) add_custom(std::move(outside));
+    add_custom(std::make_shared<PlacedParts>(antenna, feed_m));
+  std::ranges::for_each(receiving, add_custom);
 }
 
-Column ImplantedBody::column(double x_m, double y_m) const {
-  Column line = with_coat(x_m, y_m);
+Column ImplantedBody::column(double x_m, double y_m) const { return with_antennas(body_.column(x_m, y_m), x_m, y_m); }
+
+TissueIndex ImplantedBody::material(const Vec3& point_m) const {
+  const Column endless{{body_.tissue(point_m), -HUGE_VAL}};
+  return tissue_at(with_antennas(endless, point_m[0], point_m[1]), point_m[2]);
+}
+
+Column ImplantedBody::with_antennas(Column line, double x_m, double y_m) const {
+  line = with_coat(std::move(line), x_m, y_m);
   for (const auto& [parts, first_material] : custom_) {
     for (const PlacedParts::Piece& piece : parts->pieces()) {
       const auto& [low_m, high_m] = piece.bounds;
@@ -59,14 +65,14 @@ Column ImplantedBody::column(double x_m, double y_m) const {
   return line;
 }
 
-Column ImplantedBody::with_coat(double x_m, double y_m) const {
+Column ImplantedBody::with_coat(Column line, double x_m, double y_m) const {
   const auto span_m = discs_ ? discs_->insulated_span_m(x_m, y_m) : std::nullopt;
-  if (!span_m) return body_.column(x_m, y_m);
-  return with_slab(body_.column(x_m, y_m), insulation(), (*span_m)[1], (*span_m)[0]);
+  if (!span_m) return line;
+  return with_slab(line, insulation(), (*span_m)[1], (*span_m)[0]);
 }
 
 std::optional<Vec3> ImplantedBody::exposed_point_m() const {
-  std::vector<Vec3> points_m{{0, 0, -depth_m_}};
+  std::vector<Vec3> points_m{feed_m_};
   if (antenna_.kind == AntennaKind::custom) points_m = custom_.front().parts->outline_m(true);
   if (discs_) {
     const Vec3 half_m = antenna_half_size_m({.disc = antenna_.disc});
@@ -78,13 +84,13 @@ std::optional<Vec3> ImplantedBody::exposed_point_m() const {
     }
   }
   for (const Vec3& point_m : points_m) {
-    if (tissue_at(body_.column(point_m[0], point_m[1]), point_m[2]) == outside_air) return point_m;
+    if (body_.tissue(point_m) == outside_air) return point_m;
   }
   return std::nullopt;
 }
 
 Column ImplantedBody::column_to_sample(double x_m, double y_m) const {
-  return is_slanted_ ? body_.column(x_m, y_m) : with_coat(x_m, y_m);
+  return is_slanted_ ? body_.column(x_m, y_m) : with_coat(body_.column(x_m, y_m), x_m, y_m);
 }
 
 AntennaEdges ImplantedBody::antenna_edges(const Grid& grid) const {
@@ -117,7 +123,7 @@ void ImplantedBody::add_source(const Pulse& pulse, bool grid_corrected, Model& m
                                std::size_t sender) const {
   if (antenna_.kind == AntennaKind::point_dipole) {
     std::ranges::move(
-        point_source(body_, depth_m_, antenna_axes(antenna_)[0], pulse, model.grid.axes[2], grid_corrected),
+        point_source(body_, feed_m_, antenna_axes(antenna_)[0], pulse, model.grid.axes[2], grid_corrected),
         std::back_inserter(model.dipoles));
     return;
   }
@@ -137,14 +143,15 @@ void ImplantedBody::add_source(const Pulse& pulse, bool grid_corrected, Model& m
   }
 }
 
-BodySlice ImplantedBody::slice(const Box& box, int normal_axis) const {
+BodySlice ImplantedBody::slice(const Box& box, int normal_axis, double finest_pixel_m) const {
   constexpr double most_pixels = 800;
-  const int across = normal_axis == 0 ? 1 : 0, up = normal_axis == 2 ? 1 : 2;
-  const double width_m = box.high_m[across] - box.low_m[across], height_m = box.high_m[up] - box.low_m[up];
   BodySlice slice;
+  slice.normal_axis = normal_axis;
+  const int across = slice.across_axis(), up = slice.up_axis();
+  const double width_m = box.high_m[across] - box.low_m[across], height_m = box.high_m[up] - box.low_m[up];
   slice.left_m = box.low_m[across];
   slice.bottom_m = box.low_m[up];
-  slice.pixel_m = std::max(0.25 * millimetre, std::max(width_m, height_m) / most_pixels);
+  slice.pixel_m = std::max(finest_pixel_m, std::max(width_m, height_m) / most_pixels);
   slice.columns = static_cast<int>(width_m / slice.pixel_m);
   slice.rows = static_cast<int>(height_m / slice.pixel_m);
   slice.pixels.resize(std::size_t{1} * slice.columns * slice.rows);
@@ -152,16 +159,16 @@ BodySlice ImplantedBody::slice(const Box& box, int normal_axis) const {
   slice.names.emplace_back("metal");
 
   const Vec3 pixel_m{slice.pixel_m, slice.pixel_m, slice.pixel_m};
-  Vec3 point_m{0, 0, -depth_m_};
+  Vec3 point_m = feed_m_;
   Column line;
   for (int number = 0; number < slice.columns; ++number) {
     point_m[across] = slice.left_m + (number + 0.5) * slice.pixel_m;
     for (int row = 0; row < slice.rows; ++row) {
       point_m[up] = slice.bottom_m + (row + 0.5) * slice.pixel_m;
-      if (row == 0 || normal_axis == 2) line = column(point_m[0], point_m[1]);
+      if (row == 0 && normal_axis != 2) line = column(point_m[0], point_m[1]);
       const bool is_metal = discs_ && discs_->disc_at(point_m, pixel_m) != 0;
       slice.pixels[std::size_t{1} * row * slice.columns + number] =
-          is_metal ? static_cast<TissueIndex>(tissues_.size()) : tissue_at(line, point_m[2]);
+          is_metal ? static_cast<TissueIndex>(tissues_.size()) : normal_axis == 2 ? material(point_m) : tissue_at(line, point_m[2]);
     }
   }
   for (const Custom& custom : custom_) custom.parts->draw_metal(slice, normal_axis, point_m[normal_axis]);

@@ -7,14 +7,14 @@
 
 namespace endorange {
 
-PlacedDiscs::PlacedDiscs(const Antenna& antenna, double depth_m)
+PlacedDiscs::PlacedDiscs(const Antenna& antenna, const Vec3& feed_m)
     : disc_(antenna.disc),
       axes_(antenna_axes(antenna)),
       half_size_m_(antenna_half_size_m(antenna)),
-      depth_m_(depth_m) {}
+      feed_m_(feed_m) {}
 
 Vec3 PlacedDiscs::place_m(const Vec3& own_m) const {
-  Vec3 point_m{0, 0, -depth_m_};
+  Vec3 point_m = feed_m_;
   for (int own = 0; own < 3; ++own) {
     for (int axis = 0; axis < 3; ++axis) point_m[axis] += own_m[own] * axes_[own][axis];
   }
@@ -25,7 +25,7 @@ Vec3 PlacedDiscs::own_m(const Vec3& point_m) const {
   Vec3 result_m{};
   for (int own = 0; own < 3; ++own) {
     result_m[own] =
-        point_m[0] * axes_[own][0] + point_m[1] * axes_[own][1] + (point_m[2] + depth_m_) * axes_[own][2];
+        (point_m[0] - feed_m_[0]) * axes_[own][0] + (point_m[1] - feed_m_[1]) * axes_[own][1] + (point_m[2] - feed_m_[2]) * axes_[own][2];
   }
   return result_m;
 }
@@ -42,11 +42,11 @@ double PlacedDiscs::outside_coat(const Vec3& point_m) const {
 }
 
 std::optional<std::array<double, 2>> PlacedDiscs::insulated_span_m(double x_m, double y_m) const {
-  if (disc_.insulation_m == 0 || std::abs(x_m) > half_size_m_[0] || std::abs(y_m) > half_size_m_[1])
+  if (disc_.insulation_m == 0 || std::abs(x_m - feed_m_[0]) > half_size_m_[0] || std::abs(y_m - feed_m_[1]) > half_size_m_[1])
     return std::nullopt;
   // Heights are in units of the antenna's own.
   const auto excess = [&](double height) {
-    return outside_coat({x_m, y_m, height * half_size_m_[2] - depth_m_});
+    return outside_coat({x_m, y_m, height * half_size_m_[2] + feed_m_[2]});
   };
   namespace tools = boost::math::tools;
   constexpr int bits = 26;
@@ -54,7 +54,7 @@ std::optional<std::array<double, 2>> PlacedDiscs::insulated_span_m(double x_m, d
   if (least >= 0) return std::nullopt;
   const auto surface_m = [&](double low, double high) {
     const auto is_close = [](double first, double second) { return std::abs(second - first) < 1e-12; };
-    return tools::bisect(excess, low, high, is_close).first * half_size_m_[2] - depth_m_;
+    return tools::bisect(excess, low, high, is_close).first * half_size_m_[2] + feed_m_[2];
   };
   return std::array{surface_m(-2, inmost), surface_m(inmost, 2)};
 }
@@ -86,7 +86,7 @@ Vec3 PlacedDiscs::feed_width_m() const {
 std::vector<Index3> PlacedDiscs::nodes_around(const Grid& grid) const {
   Index3 low{}, high{};
   for (int axis = 0; axis < 3; ++axis) {
-    const double feed_m = axis == 2 ? -depth_m_ : 0;
+    const double feed_m = feed_m_[axis];
     low[axis] = std::max(grid.axes[axis].nearest_node(feed_m - half_size_m_[axis]) - 1, 0);
     high[axis] =
         std::min(grid.axes[axis].nearest_node(feed_m + half_size_m_[axis]), grid.axes[axis].cells() - 1);

@@ -11,7 +11,7 @@ namespace endorange {
 /// The shape of an elliptic-disc dipole at its place in the body.
 class PlacedDiscs {
  public:
-  PlacedDiscs(const Antenna& antenna, double depth_m);
+  PlacedDiscs(const Antenna& antenna, const Vec3& feed_m);
 
   /// From the antenna's own axes, with the feed at the origin, to the body's.
   [[nodiscard]] Vec3 place_m(const Vec3& own_m) const;
@@ -51,7 +51,7 @@ class PlacedDiscs {
   EllipticDiscDipole disc_;
   std::array<Vec3, 3> axes_;
   Vec3 half_size_m_;
-  double depth_m_;
+  Vec3 feed_m_;
 };
 
 }  // namespace endorange

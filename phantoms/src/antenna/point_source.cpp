@@ -20,9 +20,9 @@ Waveform moment_a_m(const Pulse& pulse, std::complex<double> factor) {
 }
 
 /// The permittivity of an upright edge over that at the dipole.
-std::complex<double> permittivity_ratio(const Body& body, double depth_m, const GridAxis& z, int cell,
+std::complex<double> permittivity_ratio(const Body& body, const Vec3& feed_m, const GridAxis& z, int cell,
                                         double frequency_hz) {
-  const Column column = body.column(0, 0);
+  const Column column = body.column(feed_m[0], feed_m[1]);
   const auto permittivity = [&](std::uint32_t tissue) {
     return relative_permittivity(body.tissues()[tissue], frequency_hz);
   };
@@ -30,29 +30,29 @@ std::complex<double> permittivity_ratio(const Body& body, double depth_m, const 
   add_thicknesses(column, z.nodes_m[cell], z.nodes_m[cell + 1], parts);
   std::complex<double> in_series_m;
   for (const Mixtures::Part& part : parts) in_series_m += part.amount / permittivity(part.material);
-  return z.width_m(cell) / in_series_m / permittivity(tissue_at(column, -depth_m));
+  return z.width_m(cell) / in_series_m / permittivity(tissue_at(column, feed_m[2]));
 }
 
 }  // namespace
 
-std::vector<PointDipole> point_source(const Body& body, double depth_m, const Vec3& direction,
+std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m, const Vec3& direction,
                                       const Pulse& pulse, const GridAxis& z, bool grid_corrected) {
   // A point on the grid radiates (kΔ)² / 12 too strongly along z. Numerov's weights cancel that.
   const double spread = grid_corrected ? 1.0 / 12 : 0;
-  const double cell_m = z.dual_width_m(z.nearest_node(-depth_m));
+  const double cell_m = z.dual_width_m(z.nearest_node(feed_m[2]));
   std::vector<PointDipole> dipoles;
   std::map<int, double> upright_shares;
   for (const int side : {0, -1, 1}) {
-    const double share = side == 0 ? 1 - 2 * spread : spread, z_m = side * cell_m - depth_m;
-    dipoles.push_back({{0, 0, z_m}, {share * direction[0], share * direction[1], 0}, moment_a_m(pulse, 1)});
+    const double share = side == 0 ? 1 - 2 * spread : spread, z_m = side * cell_m + feed_m[2];
+    dipoles.push_back({{feed_m[0], feed_m[1], z_m}, {share * direction[0], share * direction[1], 0}, moment_a_m(pulse, 1)});
     for (const auto& [cell, weight] : lagrange_weights(z, true, z_m)) upright_shares[cell] += share * weight;
   }
   if (direction[2] == 0) return dipoles;
   // Ez jumps at an interface and Dz does not, so it is Dz that the upright part is spread by.
   for (const auto& [cell, share] : upright_shares) {
-    dipoles.push_back({{0, 0, z.centre_m(cell)},
+    dipoles.push_back({{feed_m[0], feed_m[1], z.centre_m(cell)},
                        {0, 0, share * direction[2]},
-                       moment_a_m(pulse, permittivity_ratio(body, depth_m, z, cell, pulse.center_hz))});
+                       moment_a_m(pulse, permittivity_ratio(body, feed_m, z, cell, pulse.center_hz))});
   }
   return dipoles;
 }

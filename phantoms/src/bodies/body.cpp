@@ -5,12 +5,26 @@
 #include <stdexcept>
 
 #include "bodies/body_kinds.hpp"
+#include "endorange/support/vectors.hpp"
+#include "bodies/column_body.hpp"
 
 namespace endorange {
 
 TissueIndex tissue_at(const Column& column, double z_m) {
   const auto slab = std::ranges::find_if(column, [z_m](const Slab& next) { return z_m >= next.bottom_m; });
   return slab == column.end() ? outside_air : slab->tissue;
+}
+
+TissueIndex Body::tissue(const Vec3& point_m) const { return tissue_at(column(point_m[0], point_m[1]), point_m[2]); }
+
+Column Body::line(const Vec3& point_m, const Vec3& up, double low_m, double high_m) const {
+  constexpr double step_m = 20e-6;
+  Column slabs;
+  for (int step = 0; step == 0 || high_m - step * step_m > low_m; ++step) {
+    const double top_m = high_m - step * step_m;
+    extend_column(slabs, tissue(as_vec3(as_vector(point_m) + (top_m - step_m / 2) * as_vector(up))), top_m);
+  }
+  return slabs;
 }
 
 std::optional<double> skin_height_m(const Column& column) {

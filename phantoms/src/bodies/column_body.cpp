@@ -51,13 +51,62 @@ class ColumnBody final : public Body {
   [[nodiscard]] std::string digest() const override { return digest_; }
 
   [[nodiscard]] Column column(double x_m, double y_m) const override {
-    const int i = axes_[0].voxel_at(x_m) - axes_[0].voxels.first;
-    const int j = axes_[1].voxel_at(y_m) - axes_[1].voxels.first;
-    const int index = j * axes_[0].voxels.size() + i;
-    return {slabs_.begin() + starts_[index], slabs_.begin() + starts_[index + 1]};
+    const std::span<const Slab> slabs = slabs_at({axes_[0].voxel_at(x_m), axes_[1].voxel_at(y_m)});
+    return {slabs.begin(), slabs.end()};
+  }
+
+  [[nodiscard]] TissueIndex tissue(const Vec3& point_m) const override {
+    return slab_at(slabs_at({axes_[0].voxel_at(point_m[0]), axes_[1].voxel_at(point_m[1])}), point_m[2])->tissue;
+  }
+
+  /// Walks from one stored column to the next, so every interface is exact.
+  [[nodiscard]] Column line(const Vec3& point_m, const Vec3& up, double low_m, double high_m) const override {
+    std::array<int, 2> voxel{};
+    for (const int axis : {0, 1}) voxel[axis] = axes_[axis].voxel_at(point_m[axis] + high_m * up[axis]);
+    const auto leaves_at_m = [&](int axis) {
+      const VoxelAxis& along = axes_[axis];
+      if (up[axis] == 0 || voxel[axis] == (up[axis] > 0 ? along.voxels.first : along.voxels.last)) return bottomless_m;
+      return (along.centre_m(voxel[axis]) - std::copysign(along.spacing_m / 2, up[axis]) - point_m[axis]) / up[axis];
+    };
+    Column slabs;
+    for (double top_m = high_m;;) {
+      const std::array exits_m{leaves_at_m(0), leaves_at_m(1)};
+      const int axis = exits_m[1] > exits_m[0] ? 1 : 0;
+      const double bottom_m = std::clamp(exits_m[axis], low_m, top_m);
+      if (top_m - bottom_m > sliver_m || (slabs.empty() && bottom_m == low_m)) {
+        add_stretch(slabs_at(voxel), point_m[2], up[2], bottom_m, top_m, slabs);
+      }
+      if (bottom_m == low_m) return slabs;
+      top_m = bottom_m;
+      voxel[axis] += up[axis] > 0 ? -1 : 1;
+    }
   }
 
  private:
+  /// What rounding leaves between faces that coincide.
+  static constexpr double sliver_m = 1e-12;
+
+  [[nodiscard]] std::span<const Slab> slabs_at(const std::array<int, 2>& voxel) const {
+    const int index = (voxel[1] - axes_[1].voxels.first) * axes_[0].voxels.size() + voxel[0] - axes_[0].voxels.first;
+    return {slabs_.begin() + starts_[index], slabs_.begin() + starts_[index + 1]};
+  }
+
+  static const Slab* slab_at(std::span<const Slab> slabs, double z_m) {
+    return &*std::ranges::partition_point(slabs, [z_m](const Slab& slab) { return slab.bottom_m > z_m; });
+  }
+
+  /// Adds to `line` its stretch within one stored column. At height h the line is at z = `z_m` + h `rise`.
+  static void add_stretch(std::span<const Slab> slabs, double z_m, double rise, double bottom_m, double top_m, Column& line) {
+    const Slab* slab = slab_at(slabs, z_m + (top_m - sliver_m) * rise);
+    while (true) {
+      extend_column(line, slab->tissue, top_m);
+      if (rise == 0 || (rise < 0 && slab == slabs.data())) return;
+      top_m = ((rise > 0 ? slab : slab - 1)->bottom_m - z_m) / rise;
+      if (top_m <= bottom_m + sliver_m) return;
+      slab += rise > 0 ? 1 : -1;
+    }
+  }
+
   TissueIndex index_of(Tissue tissue) {
     if (tissue.name == tissues_[outside_air].name) tissue.name = "internal_air";
     const auto index = std::ranges::find(tissues_, tissue.name, &Tissue::name) - tissues_.begin();

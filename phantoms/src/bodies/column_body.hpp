@@ -12,6 +12,13 @@ namespace endorange {
 
 inline constexpr double bottomless_m = -std::numeric_limits<double>::infinity();
 
+/// Lets `tissue` begin at `top_m`, below all that the column has so far.
+inline void extend_column(Column& column, TissueIndex tissue, double top_m) {
+  if (!column.empty() && column.back().tissue == tissue) return;
+  if (!column.empty()) column.back().bottom_m = top_m;
+  column.push_back({tissue, bottomless_m});
+}
+
 /// How voxels lie along x or y.
 struct VoxelAxis {
   double spacing_m = 1;

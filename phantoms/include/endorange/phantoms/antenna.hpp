@@ -29,16 +29,23 @@ struct Antenna {
   CustomAntenna custom{};
 };
 
-/// A second antenna, with a port of its own, in the air above the skin.
+/// A second antenna with a port of its own, above the skin; or one at each receiver.
 struct ReceivingAntenna {
   Antenna antenna{.kind = AntennaKind::custom, .disc = {}};
   std::array<double, 2> offset_m{};  ///< x and y of its feed.
   double height_m = 10e-3;           ///< Of its feed, above the skin there.
   bool both_ways = false;            ///< S21 is simulated too, and not taken from S12.
+  bool at_receivers = false;  ///< In place of offset and height.
 };
 
 /// Unit vectors: along the dipole, across the discs, and normal to them. Right angles give exact zeros.
 [[nodiscard]] std::array<Vec3, 3> antenna_axes(const Antenna& antenna);
+
+/// The same antenna, posed so that antenna_axes() gives `axes`.
+[[nodiscard]] Antenna with_axes(Antenna antenna, const std::array<Vec3, 3>& axes);
+
+/// The same antenna with its axis along `direction`, and with the roll that it had.
+[[nodiscard]] Antenna pointed(Antenna antenna, const Vec3& direction);
 
 /// Along the dipole, or through the port of a custom antenna.
 [[nodiscard]] Vec3 antenna_direction(const Antenna& antenna);

@@ -28,8 +28,8 @@ struct Slab {
 /// What a vertical line meets, from the top. The first slab has no top and the last one's bottom is -∞.
 using Column = std::vector<Slab>;
 
-/// A body in the implant's frame: the skin above the implant is at the origin, and the air is towards +z.
-/// Columns are its one geometric query, so interfaces along the path of the wave are exact on any grid.
+/// A body, described by lines through it, so that its interfaces are exact on any grid. make_body gives it in the
+/// frame of its site: a point of the skin is at the origin, and the air is towards +z.
 class Body {
  public:
   virtual ~Body() = default;
@@ -41,6 +41,13 @@ class Body {
   /// Valid in the region for which the body was made and at any height above it; sideways and downwards the
   /// region's edge goes on unchanged. Neighbouring slabs differ in tissue. May be called from many threads.
   [[nodiscard]] virtual Column column(double x_m, double y_m) const = 0;
+
+  /// On an interface, the upper one.
+  [[nodiscard]] virtual TissueIndex tissue(const Vec3& point_m) const;
+
+  /// A column in any direction, with heights counted along the unit vector `up` from `point_m`. Beyond
+  /// `low_m` and `high_m` it goes on unchanged.
+  [[nodiscard]] virtual Column line(const Vec3& point_m, const Vec3& up, double low_m, double high_m) const;
 
   /// For people: "layers", "torso", or the file and the site in it.
   [[nodiscard]] virtual std::string name() const = 0;
@@ -58,5 +65,8 @@ class Body {
 /// Loads no more of the body than `region` needs. Throws InputError, with case keys as places.
 [[nodiscard]] std::unique_ptr<Body> make_body(const BodySettings& settings,
                                               std::span<const Tissue> own_tissues, const Box& region);
+
+/// The body as seen from `frame`, in which it is valid within `region`. Its columns may start in tissue.
+[[nodiscard]] std::shared_ptr<const Body> view_body(std::shared_ptr<const Body> body, const Pose& frame, const Box& region);
 
 }  // namespace endorange

@@ -52,16 +52,18 @@ struct AntennaEdges {
 /// Whether it has discs that do not lie along the axes.
 [[nodiscard]] bool is_slanted(const Antenna& antenna);
 
-/// A body with an antenna in it, fed at (0, 0, -depth). `body` must outlive it.
+/// A body with its antennas. `body` must outlive it.
 class ImplantedBody {
  public:
-  /// `outside`, if not null, is a second antenna, in the air.
-  ImplantedBody(const Body& body, const Antenna& antenna, double depth_m,
-                std::shared_ptr<const PlacedParts> outside = {});
+  ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m,
+                const std::vector<std::shared_ptr<const PlacedParts>>& receiving = {});
+  ImplantedBody(const Body& body, const Antenna& antenna, double depth_m) : ImplantedBody(body, antenna, Vec3{0, 0, -depth_m}) {}
 
   /// The body's tissues, then the discs' insulation, then the materials of each custom antenna.
   [[nodiscard]] const std::vector<Tissue>& tissues() const { return tissues_; }
   [[nodiscard]] Column column(double x_m, double y_m) const;
+
+  [[nodiscard]] TissueIndex material(const Vec3& point_m) const;
 
   [[nodiscard]] TissueIndex insulation() const { return static_cast<TissueIndex>(body_.tissues().size()); }
 
@@ -69,7 +71,7 @@ class ImplantedBody {
     std::shared_ptr<const PlacedParts> parts;
     TissueIndex first_material = 0;
   };
-  /// The implant, if it is custom, and then the antenna outside.
+  /// The implant, if it is custom, and then the receiving antennas.
   [[nodiscard]] const std::vector<Custom>& custom_antennas() const { return custom_; }
 
   /// A column, less any insulation that antenna_edges() or custom_antennas() give.
@@ -81,19 +83,20 @@ class ImplantedBody {
   /// The grid must have antenna_planes_m().
   [[nodiscard]] AntennaEdges antenna_edges(const Grid& grid) const;
 
-  /// Adds the point dipole, or the implant's port and then that of the antenna outside. The one numbered
+  /// Adds the point dipole, or the implant's port and then those of the receiving antennas. The one numbered
   /// `sender` sends `pulse`. `grid_corrected` is as for MediaSampler.
   void add_source(const Pulse& pulse, bool grid_corrected, Model& model, std::size_t sender = 0) const;
 
   /// Through the feed, across `normal_axis`.
-  [[nodiscard]] BodySlice slice(const Box& box, int normal_axis = 1) const;
+  [[nodiscard]] BodySlice slice(const Box& box, int normal_axis = 1, double finest_pixel_m = 0.25e-3) const;
 
  private:
-  [[nodiscard]] Column with_coat(double x_m, double y_m) const;
+  [[nodiscard]] Column with_coat(Column line, double x_m, double y_m) const;
+  [[nodiscard]] Column with_antennas(Column line, double x_m, double y_m) const;
 
   const Body& body_;
   Antenna antenna_;
-  double depth_m_;
+  Vec3 feed_m_;
   bool is_slanted_;
   std::vector<Tissue> tissues_;
   std::shared_ptr<const PlacedDiscs> discs_;  ///< Null for other antennas.

@@ -11,13 +11,14 @@
 
 namespace endorange {
 
-/// What a simulation with both antennas gave at their ports. The implant's is the first.
+/// What a simulation with all antennas gave at their ports. The implant's is the first.
 struct LinkTraces {
   double interval_s = 0;
   std::vector<PortTrace> ports{};  ///< Empty if there was no such simulation.
 };
 
 /// One finished simulation: what a run file holds, apart from the case's text and the version numbers.
+/// Positions and components are in the body's frame or, for a case by depth and height, from the skin above the implant.
 struct Run {
   std::string fingerprint;  ///< Of all that determines the fields.
   std::string body_name;
@@ -33,11 +34,15 @@ struct Run {
   double setup_s = 0;
   double sent_energy_j = 0;  ///< Of one pulse: available from the port, or by the point dipole's 1 mW rule.
   Traces traces;
-  std::vector<double> receiver_heights_m;  ///< Above the skin, one for each receiver.
+  std::vector<double> receiver_heights_m;  ///< Above the skin, one for each receiver; negative in tissue.
   BodySlice slice;
-  LinkTraces to_implant{};    ///< The receiving antenna sends.
-  LinkTraces from_implant{};  ///< The implant sends, with the receiving antenna in place.
+  std::vector<LinkTraces> links{};  ///< By the port that sends. Empty without receiving antennas.
   MonitoredFields monitored{};
+  // Both are empty for a case by depth and height.
+  std::vector<Vec3> receiver_directions{};  ///< Of the one component of E that each takes; zero for all.
+  std::vector<double> receiver_indices{};   ///< Of refraction, at the pulse's centre.
+
+  [[nodiscard]] bool is_by_depth_and_height() const { return receiver_indices.empty(); }
 };
 
 }  // namespace endorange
