@@ -1,1 +1,1 @@
-endorange_module(postproc PUBLIC endorange::support PRIVATE OpenMP::OpenMP_CXX Boost::headers)
+endorange_module(postproc PUBLIC endorange::support PRIVATE OpenMP::OpenMP_CXX Boost::headers Eigen3::Eigen)

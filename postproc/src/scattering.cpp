@@ -2,20 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
 namespace endorange {
 namespace {
 
-/// S11, S21, S12 and S22, which is the format's order.
-std::array<Complex, 4> against_first_resistance(const ScatteringSweep& sweep, std::size_t k) {
-  const double wanted_ohm = sweep.resistances_ohm[0], own_ohm = sweep.resistances_ohm[1];
-  const double step = (wanted_ohm - own_ohm) / (wanted_ohm + own_ohm);
-  const Complex s11 = sweep.s[0][0][k], s21 = sweep.s[1][0][k], s12 = sweep.s[0][1][k],
-                s22 = sweep.s[1][1][k];
-  const Complex echoes = 1.0 / (1.0 - step * s22), through = std::sqrt(1 - step * step) * echoes;
-  return {s11 + s12 * s21 * step * echoes, s21 * through, s12 * through, (s22 - step) * echoes};
+Eigen::MatrixXcd against_first_resistance(const ScatteringSweep& sweep, std::size_t k) {
+  const auto ports = std::ssize(sweep.resistances_ohm);
+  const Eigen::Map<const Eigen::ArrayXd> own_ohm(sweep.resistances_ohm.data(), ports);
+  const Eigen::ArrayXd steps = (own_ohm[0] - own_ohm) / (own_ohm[0] + own_ohm),
+                       through = (1 - steps.square()).sqrt();
+  Eigen::MatrixXcd less_step(ports, ports), echo(ports, ports);
+  for (Eigen::Index to = 0; to < ports; ++to) {
+    for (Eigen::Index from = 0; from < ports; ++from) {
+      const Complex s = sweep.s[to][from][k];
+      less_step(to, from) = (s - (to == from ? steps[to] : 0)) / through[to];
+      echo(to, from) = ((to == from ? 1.0 : 0.0) - steps[to] * s) / through[to];
+    }
+  }
+  return less_step * echo.inverse();
 }
 
 /// Between `from` and the next frequency, where the straight line through two values passes 0.
@@ -28,6 +35,8 @@ double crossing_hz(const FrequencyGrid& frequencies, std::size_t from, double be
 void ScatteringSweep::measure(std::span<const PortTrace> ports, double interval_s, std::size_t sender) {
   const std::vector<PortPhasors> sent = port_spectra(ports[sender], interval_s, frequencies);
   resistances_ohm.clear();
+  s.resize(std::max(s.size(), ports.size()));
+  for (auto& row : s) row.resize(s.size());
   for (std::size_t port = 0; port < ports.size(); ++port) {
     resistances_ohm.push_back(ports[port].resistance_ohm);
     const std::vector<PortPhasors> seen = port_spectra(ports[port], interval_s, frequencies);
@@ -70,13 +79,14 @@ std::string touchstone_text(const ScatteringSweep& sweep, std::span<const std::s
   text += fmt::format("# GHz S RI R {:.15g}\n", sweep.resistances_ohm[0]);
   for (std::size_t k = 0; k < sweep.frequencies.count; ++k) {
     text += fmt::format("{:.12g}", sweep.frequencies.at_hz(k) / gigahertz);
-    const auto add = [&text](Complex value) {
-      text += fmt::format(" {: .8e} {: .8e}", value.real(), value.imag());
-    };
-    if (sweep.resistances_ohm.size() == 1) {
-      add(sweep.s[0][0][k]);
-    } else {
-      std::ranges::for_each(against_first_resistance(sweep, k), add);
+    const Eigen::MatrixXcd s = against_first_resistance(sweep, k);
+    // Two ports go column by column on one line. More go row by row, with at most four values on a line.
+    for (Eigen::Index row = 0; row < s.rows(); ++row) {
+      for (Eigen::Index column = 0; column < s.cols(); ++column) {
+        if (s.rows() > 2 && column % 4 == 0 && row + column > 0) text += '\n';
+        const Complex value = s.rows() == 2 ? s(column, row) : s(row, column);
+        text += fmt::format(" {: .8e} {: .8e}", value.real(), value.imag());
+      }
     }
     text += '\n';
   }

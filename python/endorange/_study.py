@@ -51,7 +51,9 @@ class Run:
     position_m: Floats
     """R, 3"""
     height_m: Floats
-    """R: above the skin."""
+    """R: above the skin; negative in the body."""
+    direction: Floats
+    """R, 3: of the one component that each receiver takes; zero if it takes all."""
     e_v_per_m: NDArray[np.float32]
     """R, T, 3"""
     h_a_per_m: NDArray[np.float32]

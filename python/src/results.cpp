@@ -48,6 +48,9 @@ py::dict run_fields(const Run& run) {
   fields["port_current_a"] = stacked<double>(traces.ports, {samples}, &PortTrace::current_a);
   fields["position_m"] = stacked<double>(traces.receivers, {3}, &ReceiverTrace::position_m);
   fields["height_m"] = numpy_array(run.receiver_heights_m);
+  const std::vector<Vec3> directions =
+      run.is_by_depth_and_height() ? std::vector<Vec3>(traces.receivers.size()) : run.receiver_directions;
+  fields["direction"] = stacked<double>(directions, {3}, std::identity{});
   fields["e_v_per_m"] = stacked<float>(traces.receivers, {samples, 3}, &ReceiverTrace::e_v_per_m);
   fields["h_a_per_m"] = stacked<float>(traces.receivers, {samples, 3}, &ReceiverTrace::h_a_per_m);
   fields["poynting_w_per_m2"] = stacked<float>(traces.receivers, {samples}, poynting);

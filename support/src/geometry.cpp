@@ -21,7 +21,8 @@ Box widened(Box box, double margin_m) {
 }
 
 Vec3 Pose::outer_direction(const Vec3& inner) const {
-  return as_vec3(inner[0] * as_vector(axes[0]) + inner[1] * as_vector(axes[1]) + inner[2] * as_vector(axes[2]));
+  return as_vec3(inner[0] * as_vector(axes[0]) + inner[1] * as_vector(axes[1]) +
+                 inner[2] * as_vector(axes[2]));
 }
 
 Vec3 Pose::inner_direction(const Vec3& outer) const {
@@ -41,7 +42,8 @@ Box Pose::outer_bounds(const Box& inner) const {
   Box bounds{outer_point(inner.low_m), outer_point(inner.low_m)};
   for (int corner = 1; corner < 8; ++corner) {
     Vec3 point_m{};
-    for (int axis = 0; axis < 3; ++axis) point_m[axis] = ((corner >> axis) % 2 == 0 ? inner.low_m : inner.high_m)[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      point_m[axis] = ((corner >> axis) % 2 == 0 ? inner.low_m : inner.high_m)[axis];
     point_m = outer_point(point_m);
     bounds = enclosing(bounds, {point_m, point_m});
   }
@@ -49,11 +51,13 @@ Box Pose::outer_bounds(const Box& inner) const {
 }
 
 Pose Pose::outer_pose(const Pose& inner) const {
-  return {outer_point(inner.origin_m), {outer_direction(inner.axes[0]), outer_direction(inner.axes[1]), outer_direction(inner.axes[2])}};
+  return {outer_point(inner.origin_m),
+          {outer_direction(inner.axes[0]), outer_direction(inner.axes[1]), outer_direction(inner.axes[2])}};
 }
 
 Pose Pose::inverse() const {
-  return {inner_point({}), {inner_direction({1, 0, 0}), inner_direction({0, 1, 0}), inner_direction({0, 0, 1})}};
+  return {inner_point({}),
+          {inner_direction({1, 0, 0}), inner_direction({0, 1, 0}), inner_direction({0, 0, 1})}};
 }
 
 }  // namespace endorange

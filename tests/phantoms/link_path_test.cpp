@@ -28,26 +28,25 @@ struct RodBody : Body {
 
 BOOST_AUTO_TEST_CASE(lengths_are_the_chords_of_a_round_rib) {
   const RodBody body("bone_cortical");
-  const double step_m = 1e-4;
+  const double step_m = 20e-6;  // Of Body::line.
   for (const double x_m : {0.0, 0.005, -0.012, 0.03}) {
     const Vec3 to_m{x_m, 0, 0.01};
     const double length_m = std::hypot(x_m, 0.05);
     const double miss_m = 0.03 * std::abs(x_m) / length_m;  // Of the rod's axis.
     const double chord_m = 2 * std::sqrt(std::max(0.0, std::pow(RodBody::radius_m, 2) - miss_m * miss_m));
-    const ObstacleLengths lengths_m = obstacle_lengths_m(body, {0, 0, -0.04}, to_m, step_m);
-    // Each of the two crossings is off by at most half a step sideways times the surface's slope, here
-    // below 1.
+    const ObstacleLengths lengths_m = obstacle_lengths_m(body, {0, 0, -0.04}, to_m);
+    // Each crossing is off by at most half a step.
     BOOST_TEST(std::abs(lengths_m[0] - chord_m) < step_m);
-    BOOST_TEST(std::abs(lengths_m[1] - length_m / 5) < 1e-12);
+    BOOST_TEST(std::abs(lengths_m[1] - length_m / 5) < step_m);
     BOOST_TEST(lengths_m[2] == 0);
   }
-  const double level_m = obstacle_lengths_m(body, {-0.01, 0, -0.01}, {0.01, 0, -0.01}, step_m)[0];
+  const double level_m = obstacle_lengths_m(body, {-0.01, 0, -0.01}, {0.01, 0, -0.01})[0];
   BOOST_TEST(std::abs(level_m - 2 * RodBody::radius_m) < step_m);
 }
 
 BOOST_AUTO_TEST_CASE(obstacles_go_by_whole_words_and_the_outer_air_is_none) {
   const auto through = [](const std::string& rod) {
-    return obstacle_lengths_m(RodBody(rod), {0, 0, -0.03}, {0, 0, 0.05}, 1e-4);
+    return obstacle_lengths_m(RodBody(rod), {0, 0, -0.03}, {0, 0, 0.05});
   };
   BOOST_TEST(through("internal_air")[2] == 8e-3, boost::test_tools::tolerance(1e-12));
   BOOST_TEST(through("Rib bone")[0] == 8e-3, boost::test_tools::tolerance(1e-12));

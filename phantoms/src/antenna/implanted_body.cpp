@@ -25,7 +25,8 @@ Column with_slab(const Column& column, TissueIndex tissue, double top_m, double 
 
 double sent_energy_j(const Pulse& pulse) { return peak_power_w * std::sqrt(pi) * pulse.sigma_s(); }
 
-ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m, const std::vector<std::shared_ptr<const PlacedParts>>& receiving)
+ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m,
+                             const std::vector<std::shared_ptr<const PlacedParts>>& receiving)
     : body_(body),
       antenna_(antenna),
       feed_m_(feed_m),
@@ -38,12 +39,13 @@ ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec
     for (Tissue& material : parts->materials()) tissues_.push_back(std::move(material));
     custom_.push_back({std::move(parts), first_material});
   };
-  if (antenna.kind == AntennaKind::custom)
-    add_custom(std::make_shared<PlacedParts>(antenna, feed_m));
+  if (antenna.kind == AntennaKind::custom) add_custom(std::make_shared<PlacedParts>(antenna, feed_m));
   std::ranges::for_each(receiving, add_custom);
 }
 
-Column ImplantedBody::column(double x_m, double y_m) const { return with_antennas(body_.column(x_m, y_m), x_m, y_m); }
+Column ImplantedBody::column(double x_m, double y_m) const {
+  return with_antennas(body_.column(x_m, y_m), x_m, y_m);
+}
 
 TissueIndex ImplantedBody::material(const Vec3& point_m) const {
   const Column endless{{body_.tissue(point_m), -HUGE_VAL}};
@@ -168,7 +170,9 @@ BodySlice ImplantedBody::slice(const Box& box, int normal_axis, double finest_pi
       if (row == 0 && normal_axis != 2) line = column(point_m[0], point_m[1]);
       const bool is_metal = discs_ && discs_->disc_at(point_m, pixel_m) != 0;
       slice.pixels[std::size_t{1} * row * slice.columns + number] =
-          is_metal ? static_cast<TissueIndex>(tissues_.size()) : normal_axis == 2 ? material(point_m) : tissue_at(line, point_m[2]);
+          is_metal           ? static_cast<TissueIndex>(tissues_.size())
+          : normal_axis == 2 ? material(point_m)
+                             : tissue_at(line, point_m[2]);
     }
   }
   for (const Custom& custom : custom_) custom.parts->draw_metal(slice, normal_axis, point_m[normal_axis]);

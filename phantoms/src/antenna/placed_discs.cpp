@@ -24,8 +24,8 @@ Vec3 PlacedDiscs::place_m(const Vec3& own_m) const {
 Vec3 PlacedDiscs::own_m(const Vec3& point_m) const {
   Vec3 result_m{};
   for (int own = 0; own < 3; ++own) {
-    result_m[own] =
-        (point_m[0] - feed_m_[0]) * axes_[own][0] + (point_m[1] - feed_m_[1]) * axes_[own][1] + (point_m[2] - feed_m_[2]) * axes_[own][2];
+    result_m[own] = (point_m[0] - feed_m_[0]) * axes_[own][0] + (point_m[1] - feed_m_[1]) * axes_[own][1] +
+                    (point_m[2] - feed_m_[2]) * axes_[own][2];
   }
   return result_m;
 }
@@ -42,7 +42,8 @@ double PlacedDiscs::outside_coat(const Vec3& point_m) const {
 }
 
 std::optional<std::array<double, 2>> PlacedDiscs::insulated_span_m(double x_m, double y_m) const {
-  if (disc_.insulation_m == 0 || std::abs(x_m - feed_m_[0]) > half_size_m_[0] || std::abs(y_m - feed_m_[1]) > half_size_m_[1])
+  if (disc_.insulation_m == 0 || std::abs(x_m - feed_m_[0]) > half_size_m_[0] ||
+      std::abs(y_m - feed_m_[1]) > half_size_m_[1])
     return std::nullopt;
   // Heights are in units of the antenna's own.
   const auto excess = [&](double height) {

@@ -122,6 +122,20 @@ bool PlacedParts::is_cut_away(std::size_t piece, const Vec3& point_m) const {
       });
 }
 
+bool PlacedParts::touches(const PlacedParts& other) const {
+  const auto overlap = [](const Box& a, const Box& b) {
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+      return a.low_m[axis] <= b.high_m[axis] && b.low_m[axis] <= a.high_m[axis];
+    });
+  };
+  return std::ranges::any_of(pieces_, [&](const Piece& own) {
+    return own.is_metal && std::ranges::any_of(other.pieces_, [&](const Piece& piece) {
+             return piece.is_metal && overlap(own.bounds, piece.bounds) &&
+                    separation_m(own.solid, piece.solid) == 0;
+           });
+  });
+}
+
 std::optional<std::size_t> PlacedParts::piece_at(const Vec3& terminal_m) const {
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
     const Solid& solid = pieces_[piece].solid;

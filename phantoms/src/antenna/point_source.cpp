@@ -44,7 +44,8 @@ std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m, cons
   std::map<int, double> upright_shares;
   for (const int side : {0, -1, 1}) {
     const double share = side == 0 ? 1 - 2 * spread : spread, z_m = side * cell_m + feed_m[2];
-    dipoles.push_back({{feed_m[0], feed_m[1], z_m}, {share * direction[0], share * direction[1], 0}, moment_a_m(pulse, 1)});
+    dipoles.push_back(
+        {{feed_m[0], feed_m[1], z_m}, {share * direction[0], share * direction[1], 0}, moment_a_m(pulse, 1)});
     for (const auto& [cell, weight] : lagrange_weights(z, true, z_m)) upright_shares[cell] += share * weight;
   }
   if (direction[2] == 0) return dipoles;

@@ -8,10 +8,10 @@
 
 namespace endorange {
 
-/// The solver's dipoles that stand for one point dipole at (0, 0, -depth). The first sends the pulse itself.
+/// The solver's dipoles that stand for one point dipole. The first sends the pulse itself.
 /// `grid_corrected` is as for MediaSampler.
-[[nodiscard]] std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m, const Vec3& direction,
-                                                    const Pulse& pulse, const GridAxis& z,
-                                                    bool grid_corrected);
+[[nodiscard]] std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m,
+                                                    const Vec3& direction, const Pulse& pulse,
+                                                    const GridAxis& z, bool grid_corrected);
 
 }  // namespace endorange

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "bodies/body_kinds.hpp"
-#include "endorange/support/vectors.hpp"
 #include "bodies/column_body.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 
@@ -15,7 +15,9 @@ TissueIndex tissue_at(const Column& column, double z_m) {
   return slab == column.end() ? outside_air : slab->tissue;
 }
 
-TissueIndex Body::tissue(const Vec3& point_m) const { return tissue_at(column(point_m[0], point_m[1]), point_m[2]); }
+TissueIndex Body::tissue(const Vec3& point_m) const {
+  return tissue_at(column(point_m[0], point_m[1]), point_m[2]);
+}
 
 Column Body::line(const Vec3& point_m, const Vec3& up, double low_m, double high_m) const {
   constexpr double step_m = 20e-6;

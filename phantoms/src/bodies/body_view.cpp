@@ -26,13 +26,16 @@ class BodyView final : public Body {
 
   [[nodiscard]] Column column(double x_m, double y_m) const override {
     const Vec3 foot_m = frame_.outer_point({x_m, y_m, 0});
-    if (frame_.axes[2] != Vec3{0, 0, 1}) return body_->line(foot_m, frame_.axes[2], region_.low_m[2], region_.high_m[2]);
+    if (frame_.axes[2] != Vec3{0, 0, 1})
+      return body_->line(foot_m, frame_.axes[2], region_.low_m[2], region_.high_m[2]);
     Column slabs = body_->column(foot_m[0], foot_m[1]);
     for (Slab& slab : slabs) slab.bottom_m -= foot_m[2];
     return slabs;
   }
 
-  [[nodiscard]] TissueIndex tissue(const Vec3& point_m) const override { return body_->tissue(frame_.outer_point(point_m)); }
+  [[nodiscard]] TissueIndex tissue(const Vec3& point_m) const override {
+    return body_->tissue(frame_.outer_point(point_m));
+  }
 
   [[nodiscard]] Column line(const Vec3& point_m, const Vec3& up, double low_m, double high_m) const override {
     return body_->line(frame_.outer_point(point_m), frame_.outer_direction(up), low_m, high_m);
@@ -46,7 +49,8 @@ class BodyView final : public Body {
 
 }  // namespace
 
-std::shared_ptr<const Body> view_body(std::shared_ptr<const Body> body, const Pose& frame, const Box& region) {
+std::shared_ptr<const Body> view_body(std::shared_ptr<const Body> body, const Pose& frame,
+                                      const Box& region) {
   if (frame == Pose{}) return body;
   return std::make_shared<BodyView>(std::move(body), frame, region);
 }

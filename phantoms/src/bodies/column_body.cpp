@@ -56,7 +56,8 @@ class ColumnBody final : public Body {
   }
 
   [[nodiscard]] TissueIndex tissue(const Vec3& point_m) const override {
-    return slab_at(slabs_at({axes_[0].voxel_at(point_m[0]), axes_[1].voxel_at(point_m[1])}), point_m[2])->tissue;
+    return slab_at(slabs_at({axes_[0].voxel_at(point_m[0]), axes_[1].voxel_at(point_m[1])}), point_m[2])
+        ->tissue;
   }
 
   /// Walks from one stored column to the next, so every interface is exact.
@@ -65,8 +66,10 @@ class ColumnBody final : public Body {
     for (const int axis : {0, 1}) voxel[axis] = axes_[axis].voxel_at(point_m[axis] + high_m * up[axis]);
     const auto leaves_at_m = [&](int axis) {
       const VoxelAxis& along = axes_[axis];
-      if (up[axis] == 0 || voxel[axis] == (up[axis] > 0 ? along.voxels.first : along.voxels.last)) return bottomless_m;
-      return (along.centre_m(voxel[axis]) - std::copysign(along.spacing_m / 2, up[axis]) - point_m[axis]) / up[axis];
+      if (up[axis] == 0 || voxel[axis] == (up[axis] > 0 ? along.voxels.first : along.voxels.last))
+        return bottomless_m;
+      return (along.centre_m(voxel[axis]) - std::copysign(along.spacing_m / 2, up[axis]) - point_m[axis]) /
+             up[axis];
     };
     Column slabs;
     for (double top_m = high_m;;) {
@@ -87,7 +90,8 @@ class ColumnBody final : public Body {
   static constexpr double sliver_m = 1e-12;
 
   [[nodiscard]] std::span<const Slab> slabs_at(const std::array<int, 2>& voxel) const {
-    const int index = (voxel[1] - axes_[1].voxels.first) * axes_[0].voxels.size() + voxel[0] - axes_[0].voxels.first;
+    const int index =
+        (voxel[1] - axes_[1].voxels.first) * axes_[0].voxels.size() + voxel[0] - axes_[0].voxels.first;
     return {slabs_.begin() + starts_[index], slabs_.begin() + starts_[index + 1]};
   }
 
@@ -96,7 +100,8 @@ class ColumnBody final : public Body {
   }
 
   /// Adds to `line` its stretch within one stored column. At height h the line is at z = `z_m` + h `rise`.
-  static void add_stretch(std::span<const Slab> slabs, double z_m, double rise, double bottom_m, double top_m, Column& line) {
+  static void add_stretch(std::span<const Slab> slabs, double z_m, double rise, double bottom_m, double top_m,
+                          Column& line) {
     const Slab* slab = slab_at(slabs, z_m + (top_m - sliver_m) * rise);
     while (true) {
       extend_column(line, slab->tissue, top_m);

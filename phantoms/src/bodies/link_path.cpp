@@ -49,7 +49,8 @@ ObstacleLengths obstacle_lengths_m(const Body& body, const Vec3& from_m, const V
   ObstacleLengths lengths_m{};
   for (std::size_t tissue = outside_air + 1; tissue < in_tissue_m.size(); ++tissue) {
     if (in_tissue_m[tissue] < rounding_m) continue;
-    if (const auto obstacle = obstacle_named(body.tissues()[tissue].name)) lengths_m.at(*obstacle) += in_tissue_m[tissue];
+    if (const auto obstacle = obstacle_named(body.tissues()[tissue].name))
+      lengths_m.at(*obstacle) += in_tissue_m[tissue];
   }
   return lengths_m;
 }

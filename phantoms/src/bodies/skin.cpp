@@ -13,7 +13,8 @@ namespace {
 using Eigen::Vector3d;
 
 /// How far along `way` the body first ends, if `from_m` is in it, or else begins.
-std::optional<double> distance_to_skin_m(const Body& body, const Vector3d& from_m, const Vector3d& way, double reach_m) {
+std::optional<double> distance_to_skin_m(const Body& body, const Vector3d& from_m, const Vector3d& way,
+                                         double reach_m) {
   const bool is_outside = body.tissue(as_vec3(from_m)) == outside_air;
   double distance_m = 0;
   for (const Slab& slab : body.line(as_vec3(from_m), as_vec3(-way), -reach_m, 0)) {
@@ -45,7 +46,9 @@ Vector3d smoothed_normal(const Body& body, const Vector3d& skin_m, const Vector3
   return (sum.normalized().dot(rough_normal) > 0.3 ? sum : rough_normal).normalized();
 }
 
-Vector3d across(const Vector3d& direction, const Vector3d& normal) { return direction - direction.dot(normal) * normal; }
+Vector3d across(const Vector3d& direction, const Vector3d& normal) {
+  return direction - direction.dot(normal) * normal;
+}
 
 /// Goes `length_m` along the skin in short steps, and carries `heading` along.
 std::optional<SkinPoint> walk(const Body& body, SkinPoint from, Vector3d heading, double length_m) {
@@ -54,7 +57,8 @@ std::optional<SkinPoint> walk(const Body& body, SkinPoint from, Vector3d heading
   for (int step = 0; step < steps; ++step) {
     const Vector3d normal = as_vector(from.normal);
     heading = across(heading, normal).normalized();
-    const Vector3d above_m = as_vector(from.position_m) + length_m / steps * heading + longest_step_m * normal;
+    const Vector3d above_m =
+        as_vector(from.position_m) + length_m / steps * heading + longest_step_m * normal;
     const std::optional<double> drop_m = distance_to_skin_m(body, above_m, -normal, 3 * longest_step_m);
     if (!drop_m || body.tissue(as_vec3(above_m)) != outside_air) return std::nullopt;
     const Vector3d skin_m = above_m - *drop_m * normal;
@@ -84,11 +88,14 @@ std::optional<SkinPoint> nearest_skin(const Body& body, const Vec3& point_m, dou
   for (int halving = 3; halving < 9; ++halving) {
     const Vector3d middle = *best, first = middle.unitOrthogonal(), second = middle.cross(first);
     for (int turn = 0; turn < 8; ++turn) {
-      try_way((middle + std::ldexp(1.0, -halving) * (std::cos(turn * pi / 4) * first + std::sin(turn * pi / 4) * second)).normalized());
+      try_way((middle + std::ldexp(1.0, -halving) *
+                            (std::cos(turn * pi / 4) * first + std::sin(turn * pi / 4) * second))
+                  .normalized());
     }
   }
   const Vector3d skin_m = from_m + (reach_m > 1e-9 ? reach_m : 0) * *best;
-  return SkinPoint{as_vec3(skin_m), as_vec3(smoothed_normal(body, skin_m, is_outside ? Vector3d(-*best) : *best))};
+  return SkinPoint{as_vec3(skin_m),
+                   as_vec3(smoothed_normal(body, skin_m, is_outside ? Vector3d(-*best) : *best))};
 }
 
 std::array<Vec3, 3> skin_axes(const Vec3& normal, const Vec3& up) {
@@ -98,14 +105,15 @@ std::array<Vec3, 3> skin_axes(const Vec3& normal, const Vec3& up) {
 }
 
 std::optional<std::vector<SkinPoint>> skin_patch(const Body& body, const SkinPoint& centre, const Vec3& up,
-    const std::array<int, 2>& count, double spacing_m) {
+                                                 const std::array<int, 2>& count, double spacing_m) {
   const std::array<Vec3, 3> axes = skin_axes(centre.normal, up);
   const auto offset_m = [&](int axis, int number) { return (number - (count[axis] - 1) / 2.0) * spacing_m; };
   std::vector<SkinPoint> points;
   for (int row = 0; row < count[1]; ++row) {
     const std::optional<SkinPoint> middle = walk(body, centre, as_vector(axes[1]), offset_m(1, row));
     for (int column = 0; column < count[0]; ++column) {
-      const std::optional<SkinPoint> point = middle ? walk(body, *middle, as_vector(axes[0]), offset_m(0, column)) : std::nullopt;
+      const std::optional<SkinPoint> point =
+          middle ? walk(body, *middle, as_vector(axes[0]), offset_m(0, column)) : std::nullopt;
       if (!point) return std::nullopt;
       points.push_back(*point);
     }
@@ -114,12 +122,13 @@ std::optional<std::vector<SkinPoint>> skin_patch(const Body& body, const SkinPoi
 }
 
 std::optional<std::vector<SkinPoint>> skin_belt(const Body& body, const Vec3& centre_m, const Vec3& axis,
-    const Vec3& front, int count, double reach_m) {
+                                                const Vec3& front, int count, double reach_m) {
   constexpr int chords = 72;  // Long enough that the steps of voxels do not add to the girth.
   const std::array<Vec3, 3> plane = skin_axes(as_vec3(as_vector(axis).normalized()), front);
   const auto skin_at = [&](double chord) -> std::optional<Vector3d> {
     const double angle_rad = 2 * pi * chord / chords;
-    const Vector3d way = std::cos(angle_rad) * as_vector(plane[1]) - std::sin(angle_rad) * as_vector(plane[0]);
+    const Vector3d way =
+        std::cos(angle_rad) * as_vector(plane[1]) - std::sin(angle_rad) * as_vector(plane[0]);
     const std::optional<double> distance_m = distance_to_skin_m(body, as_vector(centre_m), way, reach_m);
     return distance_m ? std::optional<Vector3d>(as_vector(centre_m) + *distance_m * way) : std::nullopt;
   };
@@ -133,9 +142,11 @@ std::optional<std::vector<SkinPoint>> skin_belt(const Body& body, const Vec3& ce
   for (int number = 0; number < count; ++number) {
     const double girth_m = girths_m.back() * number / count;
     const auto next = std::ranges::upper_bound(girths_m, girth_m);
-    const std::optional<Vector3d> skin_m = skin_at(static_cast<double>(next - girths_m.begin()) - (*next - girth_m) / (*next - next[-1]));
+    const std::optional<Vector3d> skin_m =
+        skin_at(static_cast<double>(next - girths_m.begin()) - (*next - girth_m) / (*next - next[-1]));
     if (!skin_m) return std::nullopt;
-    points.push_back({as_vec3(*skin_m), as_vec3(smoothed_normal(body, *skin_m, (*skin_m - as_vector(centre_m)).normalized()))});
+    points.push_back({as_vec3(*skin_m),
+                      as_vec3(smoothed_normal(body, *skin_m, (*skin_m - as_vector(centre_m)).normalized()))});
   }
   return points;
 }

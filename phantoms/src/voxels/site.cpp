@@ -193,7 +193,9 @@ Vec3 middle_of_body_m(const Anatomy& anatomy) {
 
 SiteLine choose_site(const Anatomy& anatomy, const VoxelSite& site) {
   const BodyProbe probe(anatomy);
-  SiteLine line{.through_implant = site.organ || site.implant_point_m, .description = "skin point"};
+  SiteLine line{.through_implant = site.organ || site.implant_point_m,
+                .description = "skin point",
+                .belt_axis = site.belt_axis};
   std::optional<Vec3> way = site.way_out ? site.way_out->direction : std::nullopt;
   if (way) way = vec::unit(*way);
   if (site.skin_point_m) {

@@ -11,6 +11,7 @@ struct SiteLine {
   std::array<Vec3, 3> axes{};  ///< x, y, and the way out.
   bool through_implant = false;
   std::string description;
+  std::optional<Vec3> belt_axis{};  ///< As in VoxelSite.
 };
 
 /// By a skin point, an implant's point or an organ; with none of them, through the body's middle.

@@ -53,9 +53,11 @@ TissueBlock::TissueBlock(const Anatomy& anatomy, const SiteLine& line, const Box
   for (int axis = 0; axis < 3; ++axis) {
     first_[axis] = std::clamp(ranges[axis].first, 0, grid.shape[axis] - 1);
     shape_[axis] = std::clamp(ranges[axis].last, 0, grid.shape[axis] - 1) - first_[axis] + 1;
+    const bool is_under_belt =
+        line.belt_axis && std::abs(locator.offset_in_voxels(*line.belt_axis)[axis]) * spacing[axis] < 0.5;
     for (const int side : {0, 1}) {
       const bool faces_out = (2 * side - 1) * cosines[axis] > 0.5;
-      extended_[axis][side] = extend_cuts && !faces_out && is_cut_face(axis, side);
+      extended_[axis][side] = extend_cuts && !faces_out && !is_under_belt && is_cut_face(axis, side);
     }
   }
   if (voxel_count(shape_) > max_block_voxels) {

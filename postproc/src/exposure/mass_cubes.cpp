@@ -51,12 +51,6 @@ Box common_to_cubes_on_face(const Box& block, int face, double side_m) {
 
 }  // namespace
 
-Box widened(Box box, double by_m) {
-  for (double& low_m : box.low_m) low_m -= by_m;
-  for (double& high_m : box.high_m) high_m += by_m;
-  return box;
-}
-
 TissueTables::TissueTables(const TissueVolume& given)
     : volume(given),
       rulers{DoseRuler(given.axes[0]), DoseRuler(given.axes[1]), DoseRuler(given.axes[2])},

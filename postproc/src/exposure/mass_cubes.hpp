@@ -7,8 +7,6 @@
 
 namespace endorange {
 
-[[nodiscard]] Box widened(Box box, double by_m);
-
 /// Where a body has its mass. It goes on beyond the grid: cut faces would meet the skin in edges, where the
 /// standard's cubes are shallow and their averages too high.
 struct TissueTables {

@@ -33,11 +33,12 @@ Json link_figures_json(const LinkFigures& link, Json json) {
 Json run_ports_json(const RunPorts& run) {
   Json json = match_json(run.match, {{"run", run.name}, {"depth_mm", in_mm(run.depth_m)}});
   json["accepted_fraction"] = run.accepted_share;
-  json["receiving_antenna"] = nullptr;
-  if (const auto& receiving = run.receiving) {
-    json["receiving_antenna"] = link_figures_json(
-        receiving->link, match_json(receiving->match, {{"s21_db", receiving->transmission_db}}));
-  }
+  Json antennas = Json::array();
+  for (const PortLink& receiving : run.receiving)
+    antennas.push_back(link_figures_json(
+        receiving.link, match_json(receiving.match, {{"s21_db", receiving.transmission_db}})));
+  json["receiving_antenna"] = antennas.empty() ? Json() : antennas.front();
+  if (antennas.size() > 1) json["receiving_antennas"] = std::move(antennas);
   return json;
 }
 
@@ -50,6 +51,24 @@ Json loss_fit_json(const std::optional<PathLossFit>& fit) {
            {{"reference_loss_db", fit->linear.at_reference_db},
             {"db_per_mm", fit->linear.slope * millimetre},
             {"shadowing_db", or_null(fit->linear.spread_db)}}}};
+}
+
+Json scene_channel_json(const RadioReport& radio) {
+  Json json{{"n", radio.all_runs},
+            {"reference_distance_mm", in_mm(radio.reference_depth_m)},
+            {"link_loss_fit", loss_fit_json(radio.by_distance)}};
+  for (const SceneLink& link : radio.links) {
+    json["links"].push_back(link_figures_json(
+        link.channel.link, {{"run", link.run},
+                            {"receiver", link.receiver},
+                            {"implant_mm", in_mm(link.implant_m)},
+                            {"receiver_mm", in_mm(link.receiver_m)},
+                            {"distance_mm", in_mm(link.distance_m)},
+                            {"path_loss_db", link.channel.path_loss_db},
+                            {"delay_ns", link.channel.delay_s / nanosecond},
+                            {"delay_spread_ns", link.channel.delay_spread_s / nanosecond}}));
+  }
+  return json;
 }
 
 Json channel_json(const RadioReport& radio) {
@@ -87,7 +106,7 @@ void add_radio_json(const RadioReport& radio, nlohmann::ordered_json& summary) {
   if (radio.runs.empty()) return;
   summary["ports"] = Json::array();
   for (const RunPorts& run : radio.ports) summary["ports"].push_back(run_ports_json(run));
-  summary["channel"] = channel_json(radio);
+  summary["channel"] = radio.links.empty() ? channel_json(radio) : scene_channel_json(radio);
   summary["link_budget"] = {
       {"sent_energy_j", radio.sent_energy_j},     {"noise_density_j", radio.noise_density_j},
       {"required_snr_db", radio.required_snr_db}, {"closed_runs", radio.closed_links},

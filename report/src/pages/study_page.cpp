@@ -48,8 +48,8 @@ void explain_scores(Page& page, const std::vector<std::string>& protocols) {
 
 std::string body_caption(const SetUpView& set_up) {
   return fmt::format(
-      "The plane y = 0, with the implant {:g} mm deep. Receivers outside this plane are shown at their x and "
-      "z.",
+      "A slice through the implant, which is {:g} mm deep. Receivers and implants outside this plane are "
+      "projected onto it.",
       set_up.slice_depth_m / millimetre);
 }
 

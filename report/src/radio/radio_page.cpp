@@ -22,9 +22,10 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
   for (const RunPorts& run : radio.ports) {
     worst_db.push_back(run.match.worst_db);
     accepted.push_back(100 * run.accepted_share);
-    if (!run.receiving) continue;
-    transmissions_db.push_back(run.receiving->transmission_db);
-    margins_db.push_back(run.receiving->link.margin_db);
+    for (const PortLink& receiving : run.receiving) {
+      transmissions_db.push_back(receiving.transmission_db);
+      margins_db.push_back(receiving.link.margin_db);
+    }
   }
   std::vector<std::string> sentences;
   if (!worst_db.empty()) {
@@ -34,8 +35,9 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
   }
   if (!margins_db.empty()) {
     sentences.push_back(fmt::format(
-        "To the receiving antenna, S21 is {} dB at the pulse's centre, and the link's margin {} dB.",
-        value_range(transmissions_db, 1), value_range(margins_db, 1)));
+        "To the receiving antenna{}, S21 is {} dB at the pulse's centre, and the link's margin {} dB.",
+        radio.ports.front().receiving.size() > 1 ? "s" : "", value_range(transmissions_db, 1),
+        value_range(margins_db, 1)));
     if (std::ranges::min(transmissions_db) <= least_level_db)
       sentences.push_back(fmt::format("{:g} dB means that the antennas do not couple.", least_level_db));
   }
@@ -43,6 +45,7 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
 }
 
 std::vector<std::string> channel_sentences(const RadioReport& radio) {
+  if (!radio.links.empty()) return scene_link_sentences(radio);
   const ReceiverFit& chosen = radio.receivers[radio.chosen_receiver];
   std::vector<double> losses_db;
   losses_db.reserve(radio.runs.size());
@@ -102,6 +105,7 @@ std::vector<std::string> radio_sentences(const RadioReport& radio) {
 void add_radio(Page& page, const RadioReport& radio) {
   if (radio.runs.empty()) return;
   if (!radio.ports.empty()) add_ports(page, radio);
+  if (!radio.links.empty()) return add_scene_links(page, radio);
   const ReceiverFit& chosen = radio.receivers[radio.chosen_receiver];
   const std::string place =
       fmt::format("{:g} mm above the skin at [{:g}, {:g}] mm", chosen.height_m / millimetre,

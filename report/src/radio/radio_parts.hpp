@@ -16,6 +16,11 @@ void add_radio(Page& page, std::span<const StudyReport> studies);
 /// The match, the path loss and the link, in plain words.
 [[nodiscard]] std::vector<std::string> radio_sentences(const RadioReport& radio);
 
+// For a case that is not by depth and height.
+[[nodiscard]] std::vector<std::string> scene_link_sentences(const RadioReport& radio);
+void add_scene_links(Page& page, const RadioReport& radio);
+[[nodiscard]] ReportTable scene_links_table(const RadioReport& radio);
+
 /// S11, impedance and accepted power; with a receiving antenna also S21 and S22.
 [[nodiscard]] std::vector<Figure> port_figures(const RadioReport& radio);
 /// Path loss against depth, frequency and height, and delay spread against height, where those vary.

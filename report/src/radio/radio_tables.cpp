@@ -87,12 +87,16 @@ ReportTable receiving_port_table(const RadioReport& radio) {
   add_match_columns(table, "S22");
   append_columns(table, {"S21 (dB)"});
   add_link_columns(table);
+  append_columns(table, {"antenna"});
   for (const RunPorts& run : radio.ports) {
-    if (!run.receiving) continue;
-    RadioRow& row = table.rows.emplace_back(RadioRow{run.name, length_cell(run.depth_m)});
-    append_cells(row, match_cells(run.receiving->match));
-    row.push_back(fixed_cell(run.receiving->transmission_db));
-    append_cells(row, link_cells(run.receiving->link));
+    for (std::size_t receiver = 0; receiver < run.receiving.size(); ++receiver) {
+      const PortLink& receiving = run.receiving[receiver];
+      RadioRow& row = table.rows.emplace_back(RadioRow{run.name, length_cell(run.depth_m)});
+      append_cells(row, match_cells(receiving.match));
+      row.push_back(fixed_cell(receiving.transmission_db));
+      append_cells(row, link_cells(receiving.link));
+      row.push_back(fixed_cell(static_cast<double>(receiver), 0));
+    }
   }
   return table;
 }
@@ -107,6 +111,25 @@ ReportTable channel_table(const RadioReport& radio) {
                                                      fixed_cell(run.channel.delay_s / nanosecond, 3),
                                                      fixed_cell(run.channel.delay_spread_s / nanosecond, 3)});
     append_cells(row, link_cells(run.channel.link));
+  }
+  return table;
+}
+
+ReportTable scene_links_table(const RadioReport& radio) {
+  ReportTable table{{{"run", false}}};
+  append_columns(table, {"receiver", "x (mm)", "y (mm)", "z (mm)", "distance (mm)"});
+  add_link_columns(table);
+  append_columns(table, {"path loss (dB)", "delay (ns)", "delay spread (ns)"});
+  for (const SceneLink& link : radio.links) {
+    RadioRow& row =
+        table.rows.emplace_back(RadioRow{link.run, fixed_cell(static_cast<double>(link.receiver), 0)});
+    for (const double length_m :
+         {link.receiver_m[0], link.receiver_m[1], link.receiver_m[2], link.distance_m})
+      row.push_back(fixed_cell(length_m / millimetre));
+    append_cells(row, link_cells(link.channel.link));
+    append_cells(row,
+                 {fixed_cell(link.channel.path_loss_db), fixed_cell(link.channel.delay_s / nanosecond, 3),
+                  fixed_cell(link.channel.delay_spread_s / nanosecond, 3)});
   }
   return table;
 }

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "endorange/phantoms/body.hpp"
-#include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/scene.hpp"
 #include "endorange/solver/grid.hpp"
 #include "endorange/support/digest.hpp"
 
 namespace endorange {
 
-/// Of all that determines the fields of a sweep's runs, except each run's own depth.
-[[nodiscard]] Digest sweep_digest(const FieldSettings& settings, const Body& body, const Box& box,
-                                  const Grid& grid);
+/// Of all that the runs of a scene share on this grid, apart from their monitors.
+[[nodiscard]] Digest scene_digest(const Scene& scene, const Box& box, const Grid& grid);
+
+/// Adds how a scene that is not by depth and height, or whose grid is turned, is reported.
+void add_frame(Digest& digest, const Scene& scene);
 
 }  // namespace endorange

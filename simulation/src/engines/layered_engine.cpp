@@ -3,13 +3,12 @@
 
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/phantoms/point_dipole.hpp"
-#include "endorange/simulation/extent.hpp"
 #include "endorange/solver/layered.hpp"
 #include "endorange/support/digest.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/stopwatch.hpp"
 #include "engines/field_engine.hpp"
-#include "monitors/monitor_plan.hpp"
+#include "engines/fingerprint.hpp"
 
 namespace endorange {
 namespace {
@@ -27,38 +26,36 @@ void check_exact_fields_exist(const FieldSettings& settings) {
     faults.push_back({"solver.engine", "the layered engine takes a point dipole only",
                       R"(give "fdtd", or set implant.antenna to "point_dipole")"});
   }
-  refuse_monitors(settings, faults);
+  if (!settings.monitors.empty() || settings.exposure.is_wanted()) {
+    faults.push_back({"solver.engine", "the layered engine gives fields at the receivers only",
+                      R"(give "fdtd", or leave out [fields] and [exposure])"});
+  }
   throw_if_any(std::move(faults));
 }
 
 class LayeredEngine final : public FieldEngine {
  public:
-  explicit LayeredEngine(const FieldSettings& settings)
-      : body_(make_body(settings.body, settings.own_tissues, {})),
+  explicit LayeredEngine(Scene scene)
+      : scene_(std::move(scene)),
+        body_(scene_.body),
         // As FDTD samples. An end 100 dB down keeps a trace's spectrum good to 1e-4.
-        drive_{.pulse = settings.pulse,
+        drive_{.pulse = scene_.pulse,
                .peak_moment_a_m = point_dipole_moment_a_m,
-               .interval_s = 1 / (24 * settings.pulse.band().high_hz),
-               .decay_db = std::max(settings.solver.decay_db, 100.0)} {
-    std::vector<Fault> faults;
-    for (const Probe& probe : place_receivers(settings.receivers, *body_, faults))
-      model_.receivers_m.push_back(probe.position_m);
-    model_.direction = antenna_axes(settings.antenna)[0];
-    model_.depth_m = std::ranges::max(settings.depths_m);
+               .interval_s = 1 / (24 * scene_.pulse.band().high_hz),
+               .decay_db = std::max(scene_.solver.decay_db, 100.0)} {
+    for (const Receiver& receiver : scene_.receivers) model_.receivers_m.push_back(receiver.position_m);
+    model_.direction = antenna_axes(scene_.implant)[0];
+    model_.depth_m = std::ranges::max(scene_.places, {}, &ImplantPlace::depth_m).depth_m;
     const Column column = body_->column(0, 0);
     for (std::size_t i = 1; i < column.size(); ++i) {
       const Tissue* tissue = &body_->tissues()[column[i].tissue];
       model_.layers.push_back({[tissue](double hz) { return relative_permittivity(*tissue, hz); },
                                column[i - 1].bottom_m - column[i].bottom_m});
     }
-    if (tissue_at(column, -model_.depth_m) == outside_air) {
-      faults.push_back({"implant.depth_mm", "the implant is in the air below the last tissue",
-                        "use depths at which it is in the body"});
-    }
-    throw_if_any(std::move(faults));
     summarise();
   }
 
+  [[nodiscard]] const Scene& scene() const override { return scene_; }
   [[nodiscard]] const FieldPlanSummary& summary() const override { return summary_; }
 
   [[nodiscard]] std::string fingerprint(double depth_m) const override {
@@ -72,6 +69,7 @@ class LayeredEngine final : public FieldEngine {
     std::ranges::for_each(model_.receivers_m, add_rounded);
     add_rounded(model_.direction);
     add_rounded({0, 0, depth_m});
+    add_frame(digest, scene_);
     return digest.hex();
   }
 
@@ -79,16 +77,9 @@ class LayeredEngine final : public FieldEngine {
     const Stopwatch stopwatch;
     LayeredModel model = model_;
     model.depth_m = depth_m;
-    Run run;
+    const ImplantPlace& place = scene_.place_at(depth_m);
+    Run run = scene_.run_with(place, layered_traces(model, drive_));
     run.fingerprint = fingerprint(depth_m);
-    run.body_name = body_->name();
-    run.body_digest = body_->digest();
-    run.depth_m = depth_m;
-    run.implant_position_m = {0, 0, -depth_m};
-    run.implant_direction = model.direction;
-    run.sent_energy_j = sent_energy_j(drive_.pulse);
-    run.traces = layered_traces(model, drive_);
-    for (const Vec3& at_m : model.receivers_m) run.receiver_heights_m.push_back(at_m[2]);
     run.slice = slice();
     run.setup_s = stopwatch.elapsed_s();
     return run;
@@ -117,7 +108,7 @@ class LayeredEngine final : public FieldEngine {
     const Box& box = summary_.box;
     const double width_m = box.high_m[0] - box.low_m[0], height_m = box.high_m[2] - box.low_m[2];
     BodySlice picture;
-    picture.left_m = box.low_m[0];
+    picture.left_m = box.low_m[0] + scene_.frame.origin_m[0];
     picture.bottom_m = box.low_m[2];
     picture.pixel_m = std::max(0.5 * millimetre, std::max(width_m, height_m) / most_pixels);
     picture.columns = std::max(1, static_cast<int>(width_m / picture.pixel_m));
@@ -131,7 +122,8 @@ class LayeredEngine final : public FieldEngine {
     return picture;
   }
 
-  std::unique_ptr<Body> body_;
+  Scene scene_;
+  std::shared_ptr<const Body> body_;
   LayeredDrive drive_;
   LayeredModel model_;  ///< At the greatest depth.
   FieldPlanSummary summary_;
@@ -139,9 +131,18 @@ class LayeredEngine final : public FieldEngine {
 
 }  // namespace
 
-std::unique_ptr<FieldEngine> make_layered_engine(const FieldSettings& settings) {
+FieldEngines make_layered_engines(const FieldSettings& settings) {
   check_exact_fields_exist(settings);
-  return std::make_unique<LayeredEngine>(settings);
+  std::vector<Fault> faults;
+  Scene scene = resolve_scenes(settings, faults).front();
+  if (faults.empty() && !scene.is_upright) {
+    faults.push_back(
+        {"solver.engine",
+         "the layered engine takes an implant in the body and receivers in the air above it only",
+         R"(give "fdtd")"});
+  }
+  throw_if_any(std::move(faults));
+  return {std::make_shared<LayeredEngine>(std::move(scene))};
 }
 
 }  // namespace endorange

@@ -1,11 +1,9 @@
 // A real antenna scatters, and point receivers near it would no longer show the implant's own field. So the
-// link between the two ports is simulated by itself, on a grid that need not reach the receivers.
+// links between the ports are simulated by themselves, once for each port that sends.
 
 #include <algorithm>
 #include <cmath>
 
-#include "endorange/phantoms/implant.hpp"
-#include "endorange/phantoms/placed_parts.hpp"
 #include "endorange/simulation/checkpoint.hpp"
 #include "endorange/simulation/run_archive.hpp"
 #include "endorange/support/digest.hpp"
@@ -19,26 +17,13 @@ FieldSettings without_receiving_antenna(FieldSettings settings) {
   return settings;
 }
 
-std::unique_ptr<FieldEngine> make_link_engine(const FieldSettings& all, std::size_t sender) {
-  const ReceivingAntenna receiving = all.receiving_antenna.value_or(ReceivingAntenna{});
-  FieldSettings link;
-  link.body = all.body;
-  link.own_tissues = all.own_tissues;
-  link.antenna = all.antenna;
-  link.depths_m = all.depths_m;
-  link.pulse = all.pulse;
-  link.receivers = {{receiving.height_m}, {receiving.offset_m}};
-  link.solver = all.solver;
-  link.receiving_antenna = receiving;
-  try {
-    return make_fdtd_engine(link, sender);
-  } catch (const InputError& error) {
-    std::vector<Fault> faults = error.faults();
-    for (Fault& fault : faults) {
-      if (fault.place == "receivers.offsets_mm") fault.place = "receiving_antenna.offset_mm";
-    }
-    throw InputError(std::move(faults));
-  }
+/// Has no monitors and, in a case by height, a receiver only at the antenna's port.
+FieldSettings link_settings(FieldSettings settings) {
+  const ReceivingAntenna receiving = settings.receiving_antenna.value_or(ReceivingAntenna{});
+  if (!settings.receivers.is_by_points()) settings.receivers = {{receiving.height_m}, {receiving.offset_m}};
+  settings.monitors.clear();
+  settings.exposure = {};
+  return settings;
 }
 
 /// Simulates, unless an earlier process has kept the result beside the checkpoint.
@@ -62,18 +47,18 @@ Run finished_stage(const FieldEngine& engine, double depth_m, std::size_t stage,
 
 class LinkedEngine final : public FieldEngine {
  public:
-  explicit LinkedEngine(const FieldSettings& settings)
-      : receiving_(settings.receiving_antenna.value_or(ReceivingAntenna{})),
-        alone_(make_fdtd_engine(without_receiving_antenna(settings))),
-        summary_(alone_->summary()) {
-    links_.push_back(make_link_engine(settings, 1));
-    if (receiving_.both_ways) links_.push_back(make_link_engine(settings, 0));
+  LinkedEngine(std::shared_ptr<const FieldEngine> alone, const Scene& linked, bool both_ways)
+      : alone_(std::move(alone)), summary_(alone_->summary()) {
+    for (std::size_t sender = 1; sender <= linked.antennas.size(); ++sender)
+      links_.push_back(make_fdtd_engine(linked, {}, sender));
+    if (both_ways) links_.push_back(make_fdtd_engine(linked, {}, 0));
     for (const auto& link : links_) {
       summary_.memory_bytes = std::max(summary_.memory_bytes, link->summary().memory_bytes);
       summary_.expected_steps += in_own_steps(*link, link->summary().expected_steps);
     }
   }
 
+  [[nodiscard]] const Scene& scene() const override { return alone_->scene(); }
   [[nodiscard]] const FieldPlanSummary& summary() const override { return summary_; }
 
   [[nodiscard]] std::string fingerprint(double depth_m) const override {
@@ -99,13 +84,16 @@ class LinkedEngine final : public FieldEngine {
     }
     Run run = alone_->simulate(depth_m, control_of(*alone_));
     run.fingerprint = fingerprint(depth_m);
-    const auto ports_of = [](const Run& stage) {
-      return LinkTraces{stage.traces.interval_s, stage.traces.ports};
-    };
-    run.to_implant = ports_of(stages.front());
-    if (receiving_.both_ways) run.from_implant = ports_of(stages.back());
-    PlacedParts(receiving_.antenna, stages.front().traces.receivers.front().position_m)
-        .draw_metal(run.slice, 1, 0);
+    const Scene& linked = links_.front()->scene();
+    run.links.resize(1 + linked.antennas.size());
+    for (std::size_t stage = 0; stage < stages.size(); ++stage)
+      run.links[(stage + 1) % run.links.size()] = {stages[stage].traces.interval_s,
+                                                   std::move(stages[stage].traces.ports)};
+    Scene shown = scene();
+    const Pose linked_in_shown = shown.frame.inverse().outer_pose(linked.frame);  // They differ by a shift.
+    for (const auto& [antenna, feed_m] : linked.antennas)
+      shown.antennas.push_back({antenna, linked_in_shown.outer_point(feed_m)});
+    run.slice = shown.slice(shown.place_at(depth_m), summary_.box, shown.picture_axis);
     return run;
   }
 
@@ -116,20 +104,29 @@ class LinkedEngine final : public FieldEngine {
                         static_cast<double>(cell_count(summary_.grid_shape)));
   }
 
-  ReceivingAntenna receiving_;
-  std::unique_ptr<FieldEngine> alone_;
+  std::shared_ptr<const FieldEngine> alone_;
   std::vector<std::unique_ptr<FieldEngine>> links_;
   FieldPlanSummary summary_;
 };
 
 }  // namespace
 
-std::unique_ptr<FieldEngine> make_linked_engine(const FieldSettings& settings) {
+FieldEngines make_linked_engines(const FieldSettings& settings) {
   if (settings.antenna.kind == AntennaKind::point_dipole || settings.solver.engine != EngineKind::fdtd) {
     throw InputError("receiving_antenna.antenna", "S21 needs a port at the implant too, and the FDTD engine",
                      R"(set implant.antenna to "elliptic_disc" or "custom", and solver.engine to "fdtd")");
   }
-  return std::make_unique<LinkedEngine>(settings);
+  FieldEngines engines = make_fdtd_engines(without_receiving_antenna(settings));
+  std::vector<Fault> faults;
+  const std::vector<Scene> linked = resolve_scenes(link_settings(settings), faults);
+  for (Fault& fault : faults) {
+    if (fault.place == "receivers.offsets_mm") fault.place = "receiving_antenna.offset_mm";
+  }
+  throw_if_any(faults);
+  for (std::size_t scene = 0; scene < engines.size(); ++scene)
+    engines[scene] = std::make_shared<LinkedEngine>(engines[scene], linked.at(scene),
+                                                    settings.receiving_antenna->both_ways);
+  return engines;
 }
 
 }  // namespace endorange

@@ -65,6 +65,11 @@ std::vector<PortTrace> read_ports(const Hdf5File& file, const std::string& group
   return ports;
 }
 
+std::string link_group(std::size_t sender) {
+  if (sender < 2) return sender == 0 ? "link_from_implant" : "link_to_implant";
+  return "link_from_port_" + std::to_string(sender + 1);
+}
+
 void write_link(Hdf5File& file, const std::string& group, const LinkTraces& link) {
   if (link.ports.empty()) return;
   write_ports(file, group, link.ports);
@@ -76,8 +81,39 @@ LinkTraces read_link(const Hdf5File& file, const std::string& group) {
   if (!file.has(group)) return link;
   AttributeReader{file, group}("interval_s", link.interval_s);
   link.ports = read_ports(file, group, file.read<double>(group + "/voltage").shape.at(1));
-  if (link.ports.size() != 2) throw std::runtime_error(group + " has the wrong shape");
   return link;
+}
+
+std::vector<LinkTraces> read_links(const Hdf5File& file) {
+  std::vector<LinkTraces> links(read_link(file, link_group(1)).ports.size());
+  for (std::size_t sender = 0; sender < links.size(); ++sender) {
+    links[sender] = read_link(file, link_group(sender));
+    if (links[sender].ports.size() != links.size() && (sender > 0 || !links[sender].ports.empty()))
+      throw std::runtime_error(link_group(sender) + " has the wrong shape");
+  }
+  return links;
+}
+
+/// What a run by depth and height does not have. It makes the file one of version 2.
+void write_scene(Hdf5File& file, const Run& run) {
+  if (run.is_by_depth_and_height()) return;
+  const std::size_t count = run.receiver_indices.size();
+  Hdf5Array<double> directions{{count, 3}, {}};
+  for (const Vec3& direction : run.receiver_directions)
+    directions.values.insert(directions.values.end(), direction.begin(), direction.end());
+  file.write(receiver_directions_dataset, directions, "");
+  file.write<double>("/receivers/refractive_index", {{count}, run.receiver_indices}, "");
+  AttributeWriter{file, "/body/slice"}("normal_axis", run.slice.normal_axis);
+}
+
+void read_scene(const Hdf5File& file, Run& run) {
+  if (!file.has(receiver_directions_dataset)) return;
+  const std::size_t count = run.traces.receivers.size();
+  const auto parts = file.read_shaped<double>(receiver_directions_dataset, {count, 3});
+  for (std::size_t first = 0; first < parts.size(); first += 3)
+    run.receiver_directions.push_back({parts[first], parts[first + 1], parts[first + 2]});
+  run.receiver_indices = file.read_shaped<double>("/receivers/refractive_index", {count});
+  AttributeReader{file, "/body/slice"}("normal_axis", run.slice.normal_axis);
 }
 
 void write_source(Hdf5File& file, const Traces& traces) {
@@ -150,8 +186,8 @@ Run read_run(const Hdf5File& file) {
   visit_run_attributes<AttributeReader>(file, run);
   read_source(file, run.traces);
   read_receivers(file, run);
-  run.to_implant = read_link(file, "link_to_implant");
-  run.from_implant = read_link(file, "link_from_implant");
+  read_scene(file, run);
+  run.links = read_links(file);
   run.monitored = read_monitored_fields(file);
   Hdf5Array<std::uint16_t> slice = file.read<std::uint16_t>("/body/slice");
   run.slice.rows = static_cast<int>(slice.shape.at(0));
@@ -163,8 +199,8 @@ Run read_run(const Hdf5File& file) {
 void write_run(Hdf5File& file, const Run& run) {
   write_source(file, run.traces);
   write_receivers(file, run);
-  write_link(file, "link_to_implant", run.to_implant);
-  write_link(file, "link_from_implant", run.from_implant);
+  for (std::size_t sender = 0; sender < run.links.size(); ++sender)
+    write_link(file, link_group(sender), run.links[sender]);
   write_monitored_fields(file, run.monitored);
   file.write<std::uint16_t>(
       "/body/slice",
@@ -172,6 +208,7 @@ void write_run(Hdf5File& file, const Run& run) {
        run.slice.pixels},
       "");
   visit_run_attributes<AttributeWriter>(file, run);
+  write_scene(file, run);
   AttributeWriter{file, "/"}("cells", cell_count(run.grid_shape));
 }
 

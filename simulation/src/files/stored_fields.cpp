@@ -9,7 +9,7 @@
 namespace endorange {
 namespace {
 
-constexpr std::int64_t run_format_version = 1;
+constexpr std::int64_t run_format_version = 2;
 
 /// runs/ may be a link to another disk.
 void move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
@@ -30,7 +30,8 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
       Hdf5File hdf5(partial, begun.empty() ? Hdf5File::Mode::create : Hdf5File::Mode::add);
       write(hdf5);
       const std::string version = program_version();
-      hdf5.write_numbers<std::int64_t>("/", "format_version", {&run_format_version, 1});
+      const std::int64_t format = hdf5.has(receiver_directions_dataset) ? run_format_version : 1;
+      hdf5.write_numbers<std::int64_t>("/", "format_version", {&format, 1});
       hdf5.write_texts("/", "case", {&case_text, 1});
       hdf5.write_texts("/", "version", {&version, 1});
       hdf5.close();
@@ -47,9 +48,9 @@ void read_stored_fields(const std::filesystem::path& file, const std::function<v
     const Hdf5File hdf5(file, Hdf5File::Mode::read);
     std::int64_t version = 0;
     hdf5.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
-    if (version != run_format_version) {
-      throw std::runtime_error(
-          fmt::format("its format_version is {}, and this program reads {}", version, run_format_version));
+    if (version < 1 || version > run_format_version) {
+      throw std::runtime_error(fmt::format("its format_version is {}, and this program reads 1 to {}",
+                                           version, run_format_version));
     }
     read(hdf5);
   } catch (const std::bad_alloc&) {

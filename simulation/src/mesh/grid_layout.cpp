@@ -13,40 +13,43 @@
 namespace endorange {
 namespace {
 
-/// The field bends sharply for about this far around a rim or a point source.
-constexpr double feed_surroundings_m = 1 * millimetre;
-constexpr int fine_cells_above_skin = 3;
-
-AxisPlan sideways_plan(const FieldSettings& settings, const Extent& extent, const Resolution& cells,
-                       int axis) {
+/// For all axes but that along which an upright scene's signal goes.
+AxisPlan plain_plan(const Scene& scene, const Extent& extent, const Resolution& cells, int axis) {
   // A custom antenna asks for fine cells part by part.
-  const bool is_custom = settings.antenna.kind == AntennaKind::custom;
-  const double feed_m = (is_custom ? 0 : antenna_half_size_m(settings.antenna)[axis]) + feed_surroundings_m;
-  std::vector<double> planes_m = antenna_planes_m(settings.antenna, axis);
-  if (planes_m.empty()) planes_m.push_back(0);
-  // Rows are padded to whole vectors anyway, so the padding may as well be grid.
-  constexpr int row_multiple = 8;
-  return {.zones = {{-feed_m, feed_m, cells.feed_m[axis]},
-                    {extent.core.low_m[axis], extent.core.high_m[axis], cells.core_m[axis]},
-                    {extent.box.low_m[axis], extent.box.high_m[axis], cells.outer_m[axis]}},
-          .planes_m = planes_m,
-          .multiple = axis == 0 ? row_multiple : 1};
+  const bool is_custom = scene.implant.kind == AntennaKind::custom;
+  const double half_m =
+      (is_custom ? 0 : antenna_half_size_m(scene.implant)[axis]) + mesh::feed_surroundings_m;
+  const double feed_m = scene.places.front().feed_m[axis];
+  AxisPlan plan{.zones = {{extent.core.low_m[axis], extent.core.high_m[axis], cells.core_m[axis]},
+                          {extent.tissue.low_m[axis], extent.tissue.high_m[axis], cells.outer_m[axis]}},
+                .planes_m = antenna_planes_m(scene.implant, axis),
+                .multiple = axis == 0 ? mesh::row_multiple : 1};
+  for (double& plane_m : plan.planes_m) plane_m += feed_m;
+  if (scene.is_upright || !plan.planes_m.empty())
+    plan.zones.insert(plan.zones.begin(), {feed_m - half_m, feed_m + half_m, cells.feed_m[axis]});
+  if (!scene.is_upright)
+    plan.zones.push_back(
+        {extent.box.low_m[axis], extent.box.high_m[axis], std::max(cells.air_m, cells.outer_m[axis])});
+  if (plan.planes_m.empty())
+    plan.planes_m.push_back(std::clamp(0.0, extent.box.low_m[axis], extent.core.high_m[axis]));
+  return plan;
 }
 
-AxisPlan upright_plan(const FieldSettings& settings, const Extent& extent, const Resolution& cells) {
-  const double feed_m = antenna_half_size_m(settings.antenna)[2] + feed_surroundings_m;
-  const auto [shallowest_m, deepest_m] = std::ranges::minmax(settings.depths_m);
+AxisPlan upright_plan(const Scene& scene, const Extent& extent, const Resolution& cells) {
+  const double feed_m = antenna_half_size_m(scene.implant)[2] + mesh::feed_surroundings_m;
+  const auto [shallowest, deepest] = std::ranges::minmax(scene.places, {}, &ImplantPlace::depth_m);
   std::vector<double> planes_m{0};
-  for (const double depth_m : settings.depths_m) {
-    for (const double plane_m : antenna_planes_m(settings.antenna, 2)) planes_m.push_back(plane_m - depth_m);
+  for (const ImplantPlace& place : scene.places) {
+    for (const double plane_m : antenna_planes_m(scene.implant, 2))
+      planes_m.push_back(plane_m + place.feed_m[2]);
   }
   std::ranges::sort(planes_m);
   const auto is_same = [](double low_m, double high_m) { return high_m - low_m < 1e-12; };
   planes_m.erase(std::unique(planes_m.begin(), planes_m.end(), is_same), planes_m.end());
-  return {.zones = {{-deepest_m - feed_m, feed_m - shallowest_m, cells.feed_m[2]},
-                    {extent.core.low_m[2], extent.core.high_m[2] + fine_cells_above_skin * cells.core_m[2],
-                     cells.core_m[2]},
-                    {extent.box.low_m[2], extent.highest_tissue_m, cells.outer_m[2]},
+  return {.zones = {{deepest.feed_m[2] - feed_m, shallowest.feed_m[2] + feed_m, cells.feed_m[2]},
+                    {extent.core.low_m[2],
+                     extent.core.high_m[2] + mesh::fine_cells_above_skin * cells.core_m[2], cells.core_m[2]},
+                    {extent.box.low_m[2], extent.tissue.high_m[2], cells.outer_m[2]},
                     {0, extent.box.high_m[2], cells.air_m}},
           .planes_m = planes_m};
 }
@@ -82,11 +85,12 @@ GridAxis lay_out_half(AxisPlan plan) {
   return lay_out_axis(plan);
 }
 
-Mirror mirror_of_antennas(const FieldSettings& settings, int axis) {
-  const Mirror mirror = antenna_mirror(settings.antenna, axis);
-  const auto& receiving = settings.receiving_antenna;
-  const bool agree =
-      !receiving || (receiving->offset_m[axis] == 0 && antenna_mirror(receiving->antenna, axis) == mirror);
+Mirror mirror_of_antennas(const Scene& scene, int axis) {
+  const Mirror mirror = antenna_mirror(scene.implant, axis);
+  const bool agree = scene.places.front().feed_m[axis] == 0 &&
+                     std::ranges::all_of(scene.antennas, [&](const PlacedAntenna& other) {
+                       return other.feed_m[axis] == 0 && antenna_mirror(other.antenna, axis) == mirror;
+                     });
   return agree ? mirror : Mirror::none;
 }
 
@@ -113,28 +117,30 @@ bool is_own_image(const Body& body, int axis, const GridAxis& along, const GridA
 
 }  // namespace
 
-GridPlan plan_grid(const FieldSettings& settings, const Extent& extent, const Resolution& resolution,
+GridPlan plan_grid(const Scene& scene, const Extent& extent, const Resolution& resolution,
                    std::vector<Fault>& faults) {
-  GridPlan plan{sideways_plan(settings, extent, resolution, 0),
-                sideways_plan(settings, extent, resolution, 1), upright_plan(settings, extent, resolution)};
+  GridPlan plan{
+      plain_plan(scene, extent, resolution, 0), plain_plan(scene, extent, resolution, 1),
+      scene.is_upright ? upright_plan(scene, extent, resolution) : plain_plan(scene, extent, resolution, 2)};
   for (int axis = 0; axis < 3; ++axis) {
     plan[axis].low_m = extent.box.low_m[axis];
     plan[axis].high_m = extent.box.high_m[axis];
     plan[axis].growth = resolution.growth;
-    plan[axis].pml_cells = study_pml_cells;
+    plan[axis].pml_cells = mesh::pml_cells;
   }
   check_plane_spacing(plan[2].planes_m, resolution.feed_m[2], faults);
-  refine_for_custom_antennas(settings, extent, resolution, plan);
+  refine_for_custom_antennas(scene, resolution, plan);
   return plan;
 }
 
-Grid lay_out_grid(const GridPlan& plan, const FieldSettings& settings, const Body& body) {
+Grid lay_out_grid(const GridPlan& plan, const Scene& scene) {
   Grid grid{{lay_out_axis(plan[0]), lay_out_axis(plan[1]), lay_out_axis(plan[2])}};
-  for (int axis = 0; axis < 2 && settings.solver.symmetry; ++axis) {
-    const Mirror mirror = mirror_of_antennas(settings, axis);
+  for (int axis = 0; axis < 2 && scene.solver.symmetry; ++axis) {
+    const Mirror mirror = mirror_of_antennas(scene, axis);
     if (mirror == Mirror::none) continue;
     const GridAxis half = lay_out_half(mirrored(plan[axis], mirror));
-    if (is_flat(settings.body) || is_own_image(body, axis, half, grid.axes[1 - axis])) grid.axes[axis] = half;
+    if ((scene.is_flat && scene.is_upright) || is_own_image(*scene.body, axis, half, grid.axes[1 - axis]))
+      grid.axes[axis] = half;
   }
   return grid;
 }

@@ -6,12 +6,10 @@
 #include <cmath>
 
 #include "endorange/phantoms/implant.hpp"
-#include "endorange/simulation/extent.hpp"
+#include "mesh/mesh_rules.hpp"
 
 namespace endorange {
 namespace {
-
-constexpr double least_cells_per_wavelength = 7;
 
 /// A cell of about `cell_m` that goes evenly into 2 mm, and so into most depths, gaps and coats.
 double even_cell_m(double cell_m) {
@@ -20,61 +18,66 @@ double even_cell_m(double cell_m) {
 }
 
 /// Close to the feed, the field changes over the distance from it rather than over a wavelength.
-double near_field_cell_m(const FieldSettings& settings) {
+double near_field_cell_m(const Scene& scene) {
   constexpr double cells_to_receiver = 10, finest_m = 0.2 * millimetre;
-  const double nearest_m =
-      std::ranges::min(settings.depths_m) + std::ranges::min(settings.receivers.heights_m);
+  double nearest_m = HUGE_VAL;
+  for (const ImplantPlace& place : scene.places) {
+    for (const Receiver& receiver : scene.receivers) {
+      const auto apart_m = [&](int axis) { return receiver.position_m[axis] - place.feed_m[axis]; };
+      nearest_m = std::min(nearest_m, scene.is_upright ? place.depth_m + receiver.height_m
+                                                       : std::hypot(apart_m(0), apart_m(1), apart_m(2)));
+    }
+  }
   return std::max(finest_m, nearest_m / cells_to_receiver);
 }
 
-double air_wave_m(const FieldSettings& settings) {
-  return speed_of_light_m_per_s / settings.pulse.band().high_hz;
-}
+double air_wave_m(const Scene& scene) { return speed_of_light_m_per_s / scene.pulse.band().high_hz; }
 
 /// Half of what would just keep its shape, and fine enough for the waves in its dielectrics.
-double antenna_cell_m(const FieldSettings& settings, const Antenna& antenna) {
+double antenna_cell_m(const Scene& scene, const Antenna& antenna) {
   double cell_m = even_cell_m(largest_cell_m(antenna) / 2);
   if (antenna.kind != AntennaKind::custom) return cell_m;
   for (const AntennaPart& part : antenna.custom.parts)
-    cell_m = std::min(cell_m, air_wave_m(settings) / std::max(40.0, 16.5 * std::sqrt(part.permittivity)));
+    cell_m = std::min(cell_m, air_wave_m(scene) /
+                                  std::max(40.0, mesh::cells_per_wavelength * std::sqrt(part.permittivity)));
   return cell_m;
 }
 
 /// The case's own cells in the core. Those beyond are a multiple, so that the error still falls as its
 /// square.
-void take_given_cells(const FieldSettings& settings, Resolution& cells) {
-  const auto outer_m = [wave_m = air_wave_m(settings)](double core_m) {
+void take_given_cells(const Scene& scene, Resolution& cells) {
+  const auto outer_m = [wave_m = air_wave_m(scene)](double core_m) {
     return std::max(core_m, std::clamp(3 * core_m, wave_m / 60, wave_m / 20));
   };
-  const Vec3 cell_m = settings.solver.cell_m.value_or(Vec3{});
+  const Vec3 cell_m = scene.solver.cell_m.value_or(Vec3{});
   cells.feed_m = cells.core_m = cell_m;
   cells.outer_m = {outer_m(cell_m[0]), outer_m(cell_m[1]), cell_m[2]};
   cells.air_m = outer_m(cell_m[2]);
   cells.growth = 0.14;
 }
 
-void choose_cells(const FieldSettings& settings, Resolution& cells) {
-  constexpr double cells_per_wavelength = 16.5, air_lag_rad = 0.6 * degree;
-  constexpr double largest_m = 2 * millimetre;  // Long waves still need the skin resolved.
-  const double limit_m = std::min(near_field_cell_m(settings), largest_m);
-  const double oblique = obliqueness(settings.receivers);
-  const double z_m = cells.shortest_wave_m / cells_per_wavelength / (1 + 0.55 * oblique);
+void choose_cells(const Scene& scene, Resolution& cells) {
+  const double limit_m = std::min(near_field_cell_m(scene), mesh::largest_core_cell_m);
+  const double oblique = obliqueness(scene);
+  const double z_m = cells.shortest_wave_m / mesh::cells_per_wavelength / (1 + 0.55 * oblique);
   // The fit that makes waves along z exact makes slanted ones fast, and wider cells slow those down again.
   // Receivers to the side, and a shaped body, get more of their signal by sideways paths.
-  const double side_m = std::min(
-      {(1.75 - 0.1 * oblique) * z_m, is_flat(settings.body) ? limit_m : cells.shortest_wave_m / 11, limit_m});
+  const double side_m =
+      std::min({(1.75 - 0.1 * oblique) * z_m, scene.is_flat ? limit_m : cells.shortest_wave_m / 11, limit_m});
   cells.core_m = {side_m, side_m, std::min(z_m, limit_m)};
+  if (!scene.is_upright) cells.core_m.fill(cells.core_m[2]);
   cells.feed_m = cells.core_m;
-  if (settings.antenna.kind != AntennaKind::point_dipole) {
+  if (scene.implant.kind != AntennaKind::point_dipole) {
     cells.core_m[2] = even_cell_m(cells.core_m[2]);
-    const double antenna_m = std::min(cells.core_m[2], antenna_cell_m(settings, settings.antenna));
+    const double antenna_m = std::min(cells.core_m[2], antenna_cell_m(scene, scene.implant));
     cells.feed_m = {antenna_m, antenna_m, antenna_m};
   }
   // What matters out there runs in fat or air, or crosses wet tissue along z.
-  const double wave_m = air_wave_m(settings), outer_m = wave_m / 28;
+  const double wave_m = air_wave_m(scene), outer_m = wave_m / 28;
   cells.outer_m = {outer_m, outer_m, cells.shortest_wave_m / 7};
-  const double air_path_m = std::max(std::ranges::max(settings.receivers.heights_m), millimetre);
-  cells.air_m = std::min(wave_m / 25, std::sqrt(air_lag_rad / grid_lag_rad(1, wave_m, air_path_m)));
+  if (!scene.is_upright) cells.outer_m.fill(cells.outer_m[2]);
+  const double air_path_m = std::max(highest_receiver_m(scene), millimetre);
+  cells.air_m = std::min(wave_m / 25, std::sqrt(mesh::air_lag_rad / grid_lag_rad(1, wave_m, air_path_m)));
   // Where the cells are far below the wavelength, they grow for long, and through near fields.
   cells.growth = z_m > limit_m ? 0.12 : 0.2;
 }
@@ -95,59 +98,69 @@ std::complex<double> refractive_index(const Tissue& tissue, double frequency_hz)
   return std::sqrt(relative_permittivity(tissue, frequency_hz));
 }
 
-double obliqueness(const ReceiverSettings& receivers) {
-  double farthest_m = 0;
-  for (const auto& [x_m, y_m] : receivers.offsets_m) farthest_m = std::max(farthest_m, std::hypot(x_m, y_m));
-  return std::min(1.0, farthest_m / (25 * millimetre)) /
-         (1 + std::abs(std::ranges::min(receivers.heights_m)) / (10 * millimetre));
+double obliqueness(const Scene& scene) {
+  if (!scene.is_upright) return 0;
+  double farthest_m = 0, lowest_m = HUGE_VAL;
+  for (const Receiver& receiver : scene.receivers) {
+    farthest_m = std::max(farthest_m, std::hypot(receiver.position_m[0], receiver.position_m[1]));
+    lowest_m = std::min(lowest_m, receiver.height_m);
+  }
+  return std::min(1.0, farthest_m / (25 * millimetre)) / (1 + std::abs(lowest_m) / (10 * millimetre));
+}
+
+double highest_receiver_m(const Scene& scene) {
+  double highest_m = 0;
+  for (const Receiver& receiver : scene.receivers) highest_m = std::max(highest_m, receiver.height_m);
+  return highest_m;
 }
 
 double grid_lag_rad(double cell_m, double wavelength_m, double path_m) {
   return std::pow(2 * pi / wavelength_m, 3) * cell_m * cell_m * path_m / 24;
 }
 
-Resolution choose_resolution(const FieldSettings& settings, std::span<const Tissue> tissues,
-                             std::vector<Fault>& faults) {
-  const double top_hz = settings.pulse.band().high_hz;
+Resolution choose_resolution(const Scene& scene, std::vector<Fault>& faults) {
+  const double top_hz = scene.pulse.band().high_hz;
   const auto wavelength_m = [top_hz](const Tissue& tissue) {
     return speed_of_light_m_per_s / (top_hz * refractive_index(tissue, top_hz).real());
   };
-  const Tissue& densest = *std::ranges::min_element(tissues, {}, wavelength_m);
+  const Tissue& densest = *std::ranges::min_element(scene.body->tissues(), {}, wavelength_m);
   const double shortest_m = wavelength_m(densest);
 
   Resolution cells{.densest_tissue = densest.name, .shortest_wave_m = shortest_m};
-  if (settings.solver.cell_m) {
-    take_given_cells(settings, cells);
+  if (scene.solver.cell_m) {
+    take_given_cells(scene, cells);
   } else {
-    choose_cells(settings, cells);
+    choose_cells(scene, cells);
   }
-  apply_fineness_and_grading(settings.solver, cells);
+  apply_fineness_and_grading(scene.solver, cells);
   // Chosen cells are coarser sideways only as far as the signal's direction allows.
   cells.cells_per_wavelength =
-      shortest_m / (settings.solver.cell_m ? std::ranges::max(cells.core_m) : cells.core_m[2]);
-  cells.coarse = cells.cells_per_wavelength < least_cells_per_wavelength;
-  if (cells.coarse && !settings.solver.allow_coarse_cells) {
-    const std::string better = settings.solver.cell_m
+      shortest_m / (scene.solver.cell_m ? std::ranges::max(cells.core_m) : cells.core_m[2]);
+  cells.coarse = cells.cells_per_wavelength < mesh::least_cells_per_wavelength;
+  if (cells.coarse && !scene.solver.allow_coarse_cells) {
+    const std::string better = scene.solver.cell_m
                                    ? fmt::format("use {:.3g} or less, or leave it out",
-                                                 0.995 * shortest_m / least_cells_per_wavelength *
-                                                     settings.solver.fineness / millimetre)
+                                                 0.995 * shortest_m / mesh::least_cells_per_wavelength *
+                                                     scene.solver.fineness / millimetre)
                                    : "use 0.5 or more";
     faults.push_back(
-        {settings.solver.cell_m ? "solver.cell_mm" : "solver.fineness",
+        {scene.solver.cell_m ? "solver.cell_mm" : "solver.fineness",
          fmt::format(
              "the cells are too coarse for the pulse: {} gets {:.1f} cells per wavelength at {:g} GHz, "
              "and needs {:g}",
-             densest.name, cells.cells_per_wavelength, top_hz / gigahertz, least_cells_per_wavelength),
+             densest.name, cells.cells_per_wavelength, top_hz / gigahertz, mesh::least_cells_per_wavelength),
          better + ", or set solver.allow_coarse_cells = true"});
   }
-  std::ranges::move(antenna_grid_faults(settings.antenna, cells.feed_m), std::back_inserter(faults));
-  if (const auto& receiving = settings.receiving_antenna) {
-    const double chosen_m = antenna_cell_m(settings, receiving->antenna);
+  std::ranges::move(antenna_grid_faults(scene.implant, cells.feed_m), std::back_inserter(faults));
+  if (!scene.antennas.empty()) {
+    const Antenna& receiving = scene.antennas.front().antenna;
+    double chosen_m = antenna_cell_m(scene, receiving);
+    if (std::ranges::any_of(scene.receivers, [](const Receiver& each) { return each.height_m < 0; }))
+      chosen_m = std::min(chosen_m, cells.core_m[2] * scene.solver.fineness);
     for (int axis = 0; axis < 3; ++axis) {
       // A size that the case gives is for tissue, so it gives way to this antenna's details.
-      const double given_m = settings.solver.cell_m.value_or(Vec3{chosen_m, chosen_m, chosen_m})[axis];
-      cells.receiving_m[axis] =
-          std::min(given_m / settings.solver.fineness, largest_cell_m(receiving->antenna));
+      const double given_m = scene.solver.cell_m.value_or(Vec3{chosen_m, chosen_m, chosen_m})[axis];
+      cells.receiving_m[axis] = std::min(given_m / scene.solver.fineness, largest_cell_m(receiving));
     }
   }
   return cells;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/scene.hpp"
 #include "endorange/support/errors.hpp"
 
 namespace endorange {
@@ -15,7 +15,10 @@ namespace endorange {
 
 /// From 0 for receivers above the implant to 1 for ones on the skin and to the side. Those get several waves,
 /// some of them sideways, which partly cancel and so magnify each other's errors.
-[[nodiscard]] double obliqueness(const ReceiverSettings& receivers);
+[[nodiscard]] double obliqueness(const Scene& scene);
+
+/// Above the skin; 0 if all are in the body.
+[[nodiscard]] double highest_receiver_m(const Scene& scene);
 
 /// How far a wave along an axis of an uncorrected grid falls behind.
 [[nodiscard]] double grid_lag_rad(double cell_m, double wavelength_m, double path_m);
@@ -31,11 +34,10 @@ struct Resolution {
   double shortest_wave_m = 0;  ///< In it, at the top of the band.
   double cells_per_wavelength = 0;
   bool coarse = false;
-  Vec3 receiving_m{};  ///< Around the receiving antenna.
+  Vec3 receiving_m{};  ///< Around the receiving antennas.
 };
 
 /// Takes the case's cells, or chooses them. Adds to `faults` if they cannot carry the pulse or the antenna.
-[[nodiscard]] Resolution choose_resolution(const FieldSettings& settings, std::span<const Tissue> tissues,
-                                           std::vector<Fault>& faults);
+[[nodiscard]] Resolution choose_resolution(const Scene& scene, std::vector<Fault>& faults);
 
 }  // namespace endorange

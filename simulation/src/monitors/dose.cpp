@@ -93,6 +93,7 @@ class DoseMeter {
         contents_(body, grid_),
         power_(plan, held, unit_drive_weights(traces, plan, dose_.exposure)),
         outflows_w_(grid_.axes[2].cells() + 1) {
+    dose_.frame = plan.frame;
     dose_.exposure.has_port = !traces.ports.empty();
     dose_.exposure.materials = material_names(body);
     for (const Tissue& tissue : body.tissues()) {

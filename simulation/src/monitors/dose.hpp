@@ -16,6 +16,7 @@ struct Dose {
   std::vector<std::uint16_t> materials;               ///< What fills most of each cell.
   std::vector<std::vector<float>> absorbed_w_per_m3;  ///< By its tissue, for each absorption.
   Exposure exposure;                                  ///< Without the peaks.
+  Pose frame;                                         ///< Of the cells, in the results' frame.
 };
 
 /// From a finished simulation of `model`. All ranks call it, and the first gets the result.

@@ -10,17 +10,11 @@
 #include "monitors/held_planes.hpp"
 #include "monitors/map_cutter.hpp"
 #include "monitors/source_spectrum.hpp"
+#include "monitors/turned_sampler.hpp"
 #include "monitors/volume_writer.hpp"
 
 namespace endorange {
 namespace {
-
-/// x, y and z of each cell of a slab.
-using SlabVectors = std::vector<float>;
-
-struct SlabFields {
-  SlabVectors e, h;
-};
 
 /// Adds `factor` times E × H.
 void add_poynting(const SlabFields& fields, float factor, SlabVectors& poynting) {
@@ -52,7 +46,7 @@ void multiply_phasors(SlabVectors& real, SlabVectors& imaginary, Complex factor)
 }
 
 StoredVolume stored_volume_of(const PlannedMonitor& monitor, const ImplantedBody& body) {
-  StoredVolume volume{monitor.name, grid_of(monitor.axes),  material_names(body), {}, {},
+  StoredVolume volume{monitor.name, monitor.cells,          material_names(body), {}, {},
                       {},           monitor.frequencies_hz, monitor.times_s};
   for (const double frequency_hz : monitor.frequencies_hz)
     volume.frames.push_back(frequency_frame(frequency_hz));
@@ -74,15 +68,19 @@ StoredVolume stored_volume_of(const PlannedMonitor& monitor, const ImplantedBody
 /// them.
 class FieldVolumeMaker {
  public:
-  FieldVolumeMaker(const PlannedMonitor& monitor, const HeldPlanes& held, const ImplantedBody& body,
-                   Hdf5File& file)
+  FieldVolumeMaker(const MonitorPlan& plan, const PlannedMonitor& monitor, const HeldPlanes& held,
+                   const ImplantedBody& body, Hdf5File& file)
       : monitor_(monitor),
         held_(held),
         volume_(stored_volume_of(monitor, body)),
         writer_(file, volume_),
-        cutter_(volume_.grid, 0),
+        cutter_(volume_.grid, plan.feed_m[1]),
         first_stored_(monitor.axes[0].first_stored()),
         stored_row_(monitor.axes[0].end_stored() - first_stored_) {
+    if (plan.frame != Pose{}) {
+      turned_.emplace(plan, held, body);
+      return;
+    }
     const GridAxis &x = volume_.grid.axes[0], &y = volume_.grid.axes[1];
     columns_.resize(static_cast<std::size_t>(x.cells()) * y.cells());
     parallel_for(columns_.size(), [&](std::size_t at) {
@@ -122,6 +120,7 @@ class FieldVolumeMaker {
       for (const Column& column : columns_)
         labels.push_back(tissue_at(column, volume_.grid.axes[2].centre_m(k)));
     }
+    if (turned_) labels = turned_->materials(volume_.grid, slab);
     writer_.write_labels(slab.first, labels);
     for (std::size_t frame = 0; frame < monitor_.frames(); ++frame) {
       const std::vector<float> strengths =
@@ -173,6 +172,7 @@ class FieldVolumeMaker {
   }
 
   [[nodiscard]] SlabFields at_centres(PlaneRange slab, std::size_t kernel) const {
+    if (turned_) return turned_->fields(volume_.grid, slab, kernel);
     const std::size_t row = volume_.grid.axes[0].cells(), rows = volume_.grid.axes[1].cells();
     SlabFields fields{SlabVectors(3 * row * rows * slab.count()), SlabVectors(3 * row * rows * slab.count())};
     parallel_for(rows * slab.count(), [&](std::size_t line) {
@@ -213,6 +213,7 @@ class FieldVolumeMaker {
   int first_stored_;
   int stored_row_;
   std::vector<Column> columns_;
+  std::optional<TurnedSampler> turned_;
   std::vector<Complex> factors_;
   std::map<std::size_t, FieldMap> maps_;  ///< By frame.
 };
@@ -232,15 +233,18 @@ std::vector<FieldMap> store_field_volume(const Simulation& simulation, const Mon
   HeldPlanes held(simulation, sums, number, file != nullptr);
   std::optional<FieldVolumeMaker> maker;
   if (file != nullptr)
-    maker.emplace(monitor, held, body, *file)
+    maker.emplace(plan, monitor, held, body, *file)
         .set_drive(simulation.traces(), plan.kernels.fourier_unit_s(), *file);
 
   const SampledAxis& z = monitor.axes[2];
-  const int step = planes_per_slab(grid_of(monitor.axes));
-  for (int first = 0; first < z.cells.cells(); first += step) {
-    const PlaneRange slab{first, std::min(first + step, z.cells.cells())};
-    held.move_to(std::min(z.taps[0][first].front().cell, z.taps[1][first].front().cell),
-                 1 + std::max(z.taps[0][slab.end - 1].back().cell, z.taps[1][slab.end - 1].back().cell));
+  const int step = planes_per_slab(monitor.cells), planes = monitor.cells.axes[2].cells();
+  if (plan.frame != Pose{}) held.move_to(sums.cells.first[2], sums.cells.end[2]);
+  for (int first = 0; first < planes; first += step) {
+    const PlaneRange slab{first, std::min(first + step, planes)};
+    if (plan.frame == Pose{}) {
+      held.move_to(std::min(z.taps[0][first].front().cell, z.taps[1][first].front().cell),
+                   1 + std::max(z.taps[0][slab.end - 1].back().cell, z.taps[1][slab.end - 1].back().cell));
+    }
     if (maker) maker->store_slab(slab);
   }
   return maker ? maker->maps() : std::vector<FieldMap>{};

@@ -19,11 +19,11 @@ namespace {
 constexpr int monitor_revision = 1;
 constexpr double same_frequency_hz = 1;
 
-std::vector<double> band_frequencies_hz(const FieldSettings& settings) {
+std::vector<double> band_frequencies_hz(const Scene& scene) {
   constexpr double widest_step = 0.1;  // Of the centre.
-  if (!settings.exposure.pulse) return {};
-  const Pulse& pulse = settings.pulse;
-  const int points = settings.exposure.band_points.value_or(
+  if (!scene.exposure.pulse) return {};
+  const Pulse& pulse = scene.pulse;
+  const int points = scene.exposure.band_points.value_or(
       std::max(3, 1 + static_cast<int>(std::ceil(pulse.bandwidth_hz / pulse.center_hz / widest_step))));
   std::vector<double> band_hz(points);
   for (int point = 0; point < points; ++point)
@@ -31,16 +31,16 @@ std::vector<double> band_frequencies_hz(const FieldSettings& settings) {
   return band_hz;
 }
 
-TimeKernels kernels_for(const FieldSettings& settings, const Grid& grid) {
-  double highest_hz = settings.exposure.pulse ? settings.pulse.band().high_hz : settings.pulse.center_hz;
-  for (const double frequency_hz : settings.exposure.frequencies_hz)
+TimeKernels kernels_for(const Scene& scene, const Grid& grid) {
+  double highest_hz = scene.exposure.pulse ? scene.pulse.band().high_hz : scene.pulse.center_hz;
+  for (const double frequency_hz : scene.exposure.frequencies_hz)
     highest_hz = std::max(highest_hz, frequency_hz);
   bool has_snapshots = false;
-  for (const MonitorSettings& monitor : settings.monitors) {
+  for (const MonitorSettings& monitor : scene.monitors) {
     for (const double frequency_hz : monitor.frequencies_hz) highest_hz = std::max(highest_hz, frequency_hz);
     has_snapshots = has_snapshots || !monitor.times_s.empty();
   }
-  return {settings.pulse, grid.stable_time_step_s(), highest_hz, has_snapshots};
+  return {scene.pulse, grid.stable_time_step_s(), highest_hz, has_snapshots};
 }
 
 void check_in_band(std::span<const double> frequencies_hz, Band band, const std::string& table,
@@ -56,10 +56,11 @@ void check_in_band(std::span<const double> frequencies_hz, Band band, const std:
                                 band.low_hz / gigahertz, band.high_hz / gigahertz)});
 }
 
-SampledAxis monitored_axis(const GridAxis& stored, double low_m, double high_m,
-                           std::span<const double> span_m, const std::string& key,
-                           std::vector<Fault>& faults) {
-  if (span_m.empty()) return SampledAxis::between(stored, low_m, high_m);
+/// What the case asks for along one axis of the results' frame, as far as `box` goes.
+std::array<double, 2> monitored_span_m(const Box& box, int axis, std::span<const double> span_m,
+                                       const std::string& key, std::vector<Fault>& faults) {
+  const double low_m = box.low_m[axis], high_m = box.high_m[axis];
+  if (span_m.empty()) return {low_m, high_m};
   const auto [from_m, to_m] = std::ranges::minmax(span_m);
   const double rounding_m = 1e-3 * (high_m - low_m);  // The faces are printed with four digits.
   if (to_m < low_m - rounding_m || from_m > high_m + rounding_m) {
@@ -69,9 +70,25 @@ SampledAxis monitored_axis(const GridAxis& stored, double low_m, double high_m,
                      low_m / millimetre, high_m / millimetre),
          "move it, or widen the box with solver.margin_mm, solver.box_scale or a higher receiver"});
   }
-  const auto inside_m = [&](double place_m) { return std::clamp(place_m, low_m, high_m); };
-  return span_m.size() == 1 ? SampledAxis::plane(stored, inside_m(from_m))
-                            : SampledAxis::between(stored, inside_m(from_m), inside_m(to_m));
+  return {std::clamp(from_m, low_m, high_m), std::clamp(to_m, low_m, high_m)};
+}
+
+/// `wanted` is in the results' frame.
+void lay_out_monitor(const MonitorPlan& plan, const Box& wanted, PlannedMonitor& monitor) {
+  const bool is_resampled = plan.frame != Pose{};
+  if (is_resampled) monitor.cells = resampling_grid(wanted, plan.grid);
+  const Box needed = plan.frame.inverse().outer_bounds(wanted);
+  for (int axis = 0; axis < 3; ++axis) {
+    const GridAxis& stored = plan.grid.axes[axis];
+    const double low_m = std::max(needed.low_m[axis], plan.box.low_m[axis]),
+                 high_m = std::min(needed.high_m[axis], plan.box.high_m[axis]);
+    // Two cells more, so that the taps of any point in between are held too.
+    const double spare_m = is_resampled ? 2 * stored.width_m(stored.cells() - 1) : 0;
+    monitor.axes[axis] = low_m == high_m && !is_resampled
+                             ? SampledAxis::plane(stored, low_m)
+                             : SampledAxis::between(stored, low_m - spare_m, high_m + spare_m);
+  }
+  if (!is_resampled) monitor.cells = grid_of(monitor.axes);
 }
 
 /// Within the box, beyond which the solver has another body. One cell short of the PML, so that H is known on
@@ -82,12 +99,12 @@ CellBox exposed_cells(const Grid& grid, const Extent& extent) {
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& along = grid.axes[axis];
     if (along.mirror == Mirror::none)
-      cells.first[axis] = std::max(study_pml_cells + 1, along.nearest_node(extent.box.low_m[axis]));
+      cells.first[axis] = std::max(mesh::pml_cells + 1, along.nearest_node(extent.box.low_m[axis]));
     cells.end[axis] =
-        std::min(along.cells() - study_pml_cells - 1, along.nearest_node(extent.box.high_m[axis]));
+        std::min(along.cells() - mesh::pml_cells - 1, along.nearest_node(extent.box.high_m[axis]));
   }
   cells.end[2] =
-      std::min(cells.end[2], grid.axes[2].nearest_node(extent.highest_tissue_m) + cells_above_body);
+      std::min(cells.end[2], grid.axes[2].nearest_node(extent.tissue.high_m[2]) + cells_above_body);
   return cells;
 }
 
@@ -102,10 +119,10 @@ void check_densities(const Body& body, std::vector<Fault>& faults) {
   }
 }
 
-PlannedExposure plan_exposure(const FieldSettings& settings, const Grid& grid, const Extent& extent) {
-  PlannedExposure exposure{settings.exposure, exposed_cells(grid, extent), band_frequencies_hz(settings), {}};
+PlannedExposure plan_exposure(const Scene& scene, const Grid& grid, const Extent& extent) {
+  PlannedExposure exposure{scene.exposure, exposed_cells(grid, extent), band_frequencies_hz(scene), {}};
   exposure.frequencies_hz = exposure.band_hz;
-  for (const double wanted_hz : settings.exposure.frequencies_hz) {
+  for (const double wanted_hz : scene.exposure.frequencies_hz) {
     const auto is_same = [&](double other_hz) { return std::abs(other_hz - wanted_hz) <= same_frequency_hz; };
     if (std::ranges::none_of(exposure.band_hz, is_same)) exposure.frequencies_hz.push_back(wanted_hz);
   }
@@ -137,28 +154,37 @@ void add_numbers(Digest& digest, std::span<const double> numbers, double unit) {
 
 }  // namespace
 
-MonitorPlan::MonitorPlan(const FieldSettings& settings, const Body& body, const Grid& given_grid,
-                         const Extent& extent, double depth_m)
-    : pulse(settings.pulse), grid(given_grid), kernels(kernels_for(settings, given_grid)) {
+MonitorPlan::MonitorPlan(const Scene& scene, const Grid& given_grid, const Extent& extent,
+                         const Vec3& given_feed_m)
+    : pulse(scene.pulse),
+      grid(given_grid),
+      box(extent.box),
+      frame(scene.frame),
+      feed_m(scene.reported_m(given_feed_m)),
+      kernels(kernels_for(scene, given_grid)) {
   std::vector<Fault> faults;
-  const Vec3 feed_m{0, 0, -depth_m};
-  for (const MonitorSettings& wanted : settings.monitors) {
+  for (const MonitorSettings& wanted : scene.monitors) {
     const std::string row = fmt::format("fields.monitors[{}]", fields.size());
     PlannedMonitor& monitor =
         fields.emplace_back(PlannedMonitor{wanted.name, {}, wanted.frequencies_hz, wanted.times_s});
     if (monitor.frames() == 0) monitor.frequencies_hz = {pulse.center_hz};
     check_in_band(monitor.frequencies_hz, pulse.band(), row, faults);
+    Box spans;
     for (int axis = 0; axis < 3; ++axis) {
-      monitor.axes[axis] = monitored_axis(
-          grid.axes[axis], extent.box.low_m[axis], extent.box.high_m[axis],
-          wanted.normal_axis == axis ? std::span(&feed_m[axis], 1) : std::span(wanted.spans_m[axis]),
-          fmt::format("{}.{}_mm", row, "xyz"[axis]), faults);
+      const auto [low_m, high_m] =
+          monitored_span_m(frame.outer_bounds(box), axis,
+                           wanted.normal_axis == axis ? std::span<const double>(&feed_m[axis], 1)
+                                                      : std::span(wanted.spans_m[axis]),
+                           fmt::format("{}.{}_mm", row, "xyz"[axis]), faults);
+      spans.low_m[axis] = low_m;
+      spans.high_m[axis] = high_m;
     }
+    lay_out_monitor(*this, spans, monitor);
   }
-  if (settings.exposure.is_wanted()) {
-    check_in_band(settings.exposure.frequencies_hz, pulse.band(), "exposure", faults);
-    check_densities(body, faults);
-    exposure = plan_exposure(settings, grid, extent);
+  if (scene.exposure.is_wanted()) {
+    check_in_band(scene.exposure.frequencies_hz, pulse.band(), "exposure", faults);
+    check_densities(*scene.body, faults);
+    exposure = plan_exposure(scene, grid, extent);
   }
   throw_if_any(std::move(faults));
 }
@@ -186,7 +212,7 @@ std::vector<FieldMonitor> MonitorPlan::solver_monitors() const {
 
 MonitorCosts MonitorPlan::costs() const {
   constexpr double label_bytes = 2, phasor_floats = 16, snapshot_floats = 9;
-  constexpr double planes_in_hand = 20;
+  const double planes_in_hand = frame == Pose{} ? 20 : HUGE_VAL;
   MonitorCosts costs;
   double largest_plane_bytes = 0;
   for (const FieldMonitor& monitor : solver_monitors()) {
@@ -200,7 +226,7 @@ MonitorCosts MonitorPlan::costs() const {
     const double floats =
         static_cast<double>(monitor.frames()) * (monitor.times_s.empty() ? phasor_floats : snapshot_floats);
     costs.disk_bytes +=
-        static_cast<double>(grid_of(monitor.axes).cell_count()) * (label_bytes + sizeof(float) * floats);
+        static_cast<double>(monitor.cells.cell_count()) * (label_bytes + sizeof(float) * floats);
   }
   if (!exposure) return costs;
   const double cells = count_of(exposure->cells);
@@ -241,7 +267,7 @@ void MonitorPlan::add_to(Digest& digest, const Body& body) const {
   digest.add("monitors").add(monitor_revision).add(fields.size());
   for (const PlannedMonitor& monitor : fields) {
     digest.add(monitor.name);
-    for (const SampledAxis& axis : monitor.axes) add_numbers(digest, axis.cells.nodes_m, nanometre);
+    for (const GridAxis& axis : monitor.cells.axes) add_numbers(digest, axis.nodes_m, nanometre);
     add_numbers(digest, monitor.frequencies_hz, same_frequency_hz);
     add_numbers(digest, monitor.times_s, femtosecond);
   }
@@ -266,12 +292,6 @@ void MonitorPlan::add_to(Model& model, StopRule& rule) const {
     rule.earliest_s =
         std::max(rule.earliest_s, std::min(kernels.needed_s(monitor.times_s.back()), long_gone_s));
   }
-}
-
-void refuse_monitors(const FieldSettings& settings, std::vector<Fault>& faults) {
-  if (settings.monitors.empty() && !settings.exposure.is_wanted()) return;
-  faults.push_back({"solver.engine", "the layered engine gives fields at the receivers only",
-                    R"(give "fdtd", or leave out [fields] and [exposure])"});
 }
 
 }  // namespace endorange

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "endorange/simulation/extent.hpp"
-#include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/scene.hpp"
 #include "endorange/solver/stop_rule.hpp"
 #include "endorange/support/digest.hpp"
 #include "endorange/support/errors.hpp"
+#include "mesh/extent.hpp"
 #include "monitors/sampled_axis.hpp"
 #include "monitors/time_kernels.hpp"
 
@@ -16,9 +16,10 @@ namespace endorange {
 
 struct PlannedMonitor {
   std::string name;
-  SampledAxes axes;
+  SampledAxes axes;  ///< Of the solver's grid.
   std::vector<double> frequencies_hz;
   std::vector<double> times_s;  ///< If there are no frequencies.
+  Grid cells{};                 ///< As stored, in the results' frame.
 
   [[nodiscard]] std::size_t frames() const { return frequencies_hz.size() + times_s.size(); }
 };
@@ -44,8 +45,7 @@ struct MonitorCosts {
 /// What [fields] and [exposure] ask of one run.
 struct MonitorPlan {
   /// Throws InputError, with case keys as places.
-  MonitorPlan(const FieldSettings& settings, const Body& body, const Grid& given_grid, const Extent& extent,
-              double depth_m);
+  MonitorPlan(const Scene& scene, const Grid& given_grid, const Extent& extent, const Vec3& given_feed_m);
 
   [[nodiscard]] bool empty() const { return fields.empty() && !exposure; }
   [[nodiscard]] MonitorCosts costs() const;
@@ -60,12 +60,12 @@ struct MonitorPlan {
 
   Pulse pulse;
   Grid grid;
+  Box box;
+  Pose frame;   ///< Of the grid, in the results' frame.
+  Vec3 feed_m;  ///< In the results' frame.
   TimeKernels kernels;
   std::vector<PlannedMonitor> fields;
   std::optional<PlannedExposure> exposure;
 };
-
-/// Adds to `faults` if the case asks for what only FDTD can give.
-void refuse_monitors(const FieldSettings& settings, std::vector<Fault>& faults);
 
 }  // namespace endorange

@@ -1,6 +1,7 @@
 #include "monitors/sampled_axis.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace endorange {
@@ -8,27 +9,12 @@ namespace {
 
 GridAxis unfolded_axis(const GridAxis& stored) { return Grid{{stored, stored, stored}}.unfolded().axes[0]; }
 
-/// Linear, since a cubic would carry the jump at an interface into the cells around it.
-std::vector<AxisWeight> linear_taps(const GridAxis& stored, const GridAxis& whole, bool at_centres,
-                                    double place_m) {
-  constexpr double negligible = 1e-9;
-  const auto position_m = [&](int cell) { return at_centres ? whole.centre_m(cell) : whole.nodes_m[cell]; };
-  int below = std::clamp(whole.nearest_node(place_m), 0, whole.cells() - 2);
-  if (below > 0 && position_m(below) > place_m) --below;
-  const double share = (place_m - position_m(below)) / (position_m(below + 1) - position_m(below));
-  std::vector<AxisWeight> taps;
-  for (const AxisWeight& tap : {AxisWeight{below, 1 - share}, AxisWeight{below + 1, share}}) {
-    if (tap.weight > negligible) taps.push_back(folded_weight(stored, at_centres, tap));
-  }
-  return taps;
-}
-
 SampledAxis with_taps(const GridAxis& stored, const GridAxis& whole, std::vector<double> nodes_m) {
   SampledAxis axis{.cells = {std::move(nodes_m)}, .taps = {}};
   for (int cell = 0; cell < axis.cells.cells(); ++cell) {
     for (const bool at_centres : {false, true})
       axis.taps[at_centres ? 1 : 0].push_back(
-          linear_taps(stored, whole, at_centres, axis.cells.centre_m(cell)));
+          axis_taps(stored, whole, at_centres, axis.cells.centre_m(cell)));
   }
   return axis;
 }
@@ -45,6 +31,39 @@ std::pair<int, int> used_cells(const SampledAxis& axis) {
 }
 
 }  // namespace
+
+// Linear, since a cubic would carry the jump at an interface into the cells around it.
+std::vector<AxisWeight> axis_taps(const GridAxis& stored, const GridAxis& whole, bool at_centres,
+                                  double place_m) {
+  constexpr double negligible = 1e-9;
+  const auto position_m = [&](int cell) { return at_centres ? whole.centre_m(cell) : whole.nodes_m[cell]; };
+  int below = std::clamp(whole.nearest_node(place_m), 0, whole.cells() - 2);
+  if (below > 0 && position_m(below) > place_m) --below;
+  const double share = (place_m - position_m(below)) / (position_m(below + 1) - position_m(below));
+  std::vector<AxisWeight> taps;
+  for (const AxisWeight& tap : {AxisWeight{below, 1 - share}, AxisWeight{below + 1, share}}) {
+    if (tap.weight > negligible) taps.push_back(folded_weight(stored, at_centres, tap));
+  }
+  return taps;
+}
+
+Grid resampling_grid(const Box& box, const Grid& simulated) {
+  double cell_m = 1;
+  bool is_plane = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    const GridAxis& along = simulated.axes[axis];
+    cell_m *= std::cbrt((along.nodes_m.back() - along.nodes_m.front()) / along.cells());
+    is_plane = is_plane || box.low_m[axis] == box.high_m[axis];
+  }
+  if (is_plane) cell_m /= 2;
+  Grid grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int cells = std::max(1, static_cast<int>((box.high_m[axis] - box.low_m[axis]) / cell_m));
+    grid.axes[axis] =
+        GridAxis::uniform((box.low_m[axis] + box.high_m[axis] - cells * cell_m) / 2, cell_m, cells);
+  }
+  return grid;
+}
 
 SampledAxis SampledAxis::between(const GridAxis& stored, double low_m, double high_m) {
   const GridAxis whole = unfolded_axis(stored);

@@ -22,6 +22,14 @@ struct SampledAxis {
   std::array<std::vector<std::vector<AxisWeight>>, 2> taps;
 };
 
+/// What gives a component at `place_m`, from the cells of `stored`, whose unfolded form is `whole`.
+[[nodiscard]] std::vector<AxisWeight> axis_taps(const GridAxis& stored, const GridAxis& whole,
+                                                bool at_centres, double place_m);
+
+/// Cells for a volume in another frame than the grid's: cubes of the grid's mean cell, or of half that in a
+/// plane. Where `box` has no thickness, one cell lies around it.
+[[nodiscard]] Grid resampling_grid(const Box& box, const Grid& simulated);
+
 using SampledAxes = std::array<SampledAxis, 3>;
 
 [[nodiscard]] inline Grid grid_of(const SampledAxes& axes) {

@@ -25,37 +25,54 @@ Grid stored_grid_of(const Dose& dose) {
   return grid;
 }
 
-/// Gives the cells of a dose with their mirror images.
+/// Gives the cells of a dose with their mirror images, in the results' frame.
 class DoseUnfolder {
  public:
-  explicit DoseUnfolder(const Dose& dose) : stored_(stored_grid_of(dose)), whole_(stored_.unfolded()) {
-    for (int axis = 0; axis < 2; ++axis) {
-      for (int cell = 0; cell < whole_.axes[axis].cells(); ++cell)
+  /// `dose` must outlive it.
+  explicit DoseUnfolder(const Dose& dose)
+      : frame_(dose.frame), stored_(stored_grid_of(dose)), unfolded_(stored_.unfolded()), whole_(unfolded_) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int cell = 0; cell < unfolded_.axes[axis].cells(); ++cell)
         originals_[axis].push_back(folded_weight(stored_.axes[axis], true, {cell, 1}).cell);
     }
+    if (is_resampled_)
+      whole_ = resampling_grid(
+          frame_.outer_bounds({unfolded_.node_m({}), unfolded_.node_m(unfolded_.shape())}), unfolded_);
   }
 
   [[nodiscard]] const Grid& whole() const { return whole_; }
 
-  /// `value_of` takes the offset of a stored cell.
+  /// `value_of` takes the offset of a stored cell. What was not simulated is 0.
   template <class ValueOf>
-  [[nodiscard]] auto slab(PlaneRange planes, std::span<const int> stored_rows,
-                          const ValueOf& value_of) const {
-    std::vector<decltype(value_of(0))> values(planes.count() * stored_rows.size() * originals_[0].size());
-    auto next = values.begin();
-    for (int k = planes.first; k < planes.end; ++k) {
-      for (const int j : stored_rows) {
-        const std::size_t row = voxel_offset(stored_.shape(), {0, j, k});
-        for (const int i : originals_[0]) *next++ = value_of(row + i);
-      }
-    }
+  [[nodiscard]] auto slab(PlaneRange planes, PlaneRange rows, const ValueOf& value_of) const {
+    std::vector<decltype(value_of(0))> values;
+    for_each_voxel({whole_.axes[0].cells(), rows.count(), planes.count()}, [&](const Index3& cell) {
+      const std::optional<Index3> stored =
+          stored_cell({cell[0], rows.first + cell[1], planes.first + cell[2]});
+      values.push_back(stored ? value_of(voxel_offset(stored_.shape(), *stored)) : 0);
+    });
     return values;
   }
-  [[nodiscard]] std::span<const int> all_rows() const { return originals_[1]; }
 
  private:
-  Grid stored_, whole_;
-  std::array<std::vector<int>, 2> originals_;
+  [[nodiscard]] std::optional<Index3> stored_cell(Index3 cell) const {
+    if (is_resampled_) {
+      const Vec3 point_m =
+          frame_.inner_point({whole_.axes[0].centre_m(cell[0]), whole_.axes[1].centre_m(cell[1]),
+                              whole_.axes[2].centre_m(cell[2])});
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<double>& nodes_m = unfolded_.axes[axis].nodes_m;
+        cell[axis] = static_cast<int>(std::ranges::upper_bound(nodes_m, point_m[axis]) - nodes_m.begin()) - 1;
+      }
+      if (!has_voxel(unfolded_.shape(), cell)) return std::nullopt;
+    }
+    return Index3{originals_[0][cell[0]], originals_[1][cell[1]], originals_[2][cell[2]]};
+  }
+
+  const Pose& frame_;
+  bool is_resampled_ = frame_ != Pose{};
+  Grid stored_, unfolded_, whole_;
+  std::array<std::vector<int>, 3> originals_;
 };
 
 }  // namespace
@@ -76,6 +93,10 @@ void find_sar_peaks(Dose& dose) {
       for (int axis = 0; axis < 3; ++axis)
         absorption.peak_local_m[axis] = grid.axes[axis].centre_m(cell[axis]);
     });
+    absorption.peak_local_m = dose.frame.outer_point(absorption.peak_local_m);
+    for (std::optional<PeakCube>& cube : absorption.cubes) {
+      if (cube) cube->centre_m = dose.frame.outer_point(cube->centre_m);
+    }
   }
 }
 
@@ -88,7 +109,7 @@ FieldMap sar_map(const Dose& dose) {
                        shown.is_pulse() ? "pulse" : fmt::format("{:g} GHz", shown.frequency_hz / gigahertz),
                        "SAR for 1 W (W/kg)");
   const PlaneRange planes{0, unfolder.whole().axes[2].cells()};
-  const std::span<const int> row = unfolder.all_rows().subspan(cutter.layer(), 1);
+  const PlaneRange row{cutter.layer(), cutter.layer() + 1};
   map.values =
       unfolder.slab(planes, row, [&](std::size_t cell) { return local_sar_w_per_kg(dose, 0, cell); });
   map.materials = unfolder.slab(planes, row, [&](std::size_t cell) { return dose.materials[cell]; });
@@ -108,7 +129,8 @@ void store_sar_volume(const Dose& dose, Hdf5File& file) {
   const int planes = volume.grid.axes[2].cells(), step = planes_per_slab(volume.grid);
   for (int first = 0; first < planes; first += step) {
     const auto slab = [&](const auto& value_of) {
-      return unfolder.slab({first, std::min(first + step, planes)}, unfolder.all_rows(), value_of);
+      return unfolder.slab({first, std::min(first + step, planes)}, {0, volume.grid.axes[1].cells()},
+                           value_of);
     };
     writer.write_labels(first, slab([&](std::size_t cell) { return dose.materials[cell]; }));
     writer.write("density", first, slab([&](std::size_t cell) { return dose.tissue.mass_kg_per_m3[cell]; }));

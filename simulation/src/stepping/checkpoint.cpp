@@ -84,10 +84,9 @@ std::filesystem::path finished_stage_file(std::filesystem::path checkpoint, std:
 }
 
 void remove_checkpoint(const std::filesystem::path& checkpoint) {
-  for (const auto& file :
-       {finished_stage_file(checkpoint, 0), finished_stage_file(checkpoint, 1), checkpoint}) {
-    if (exists(file)) std::filesystem::remove(file);
-  }
+  for (std::size_t stage = 0; exists(finished_stage_file(checkpoint, stage)); ++stage)
+    std::filesystem::remove(finished_stage_file(checkpoint, stage));
+  if (exists(checkpoint)) std::filesystem::remove(checkpoint);
 }
 
 std::string Checkpoint::save(const Simulation& simulation, double stepping_s) const {

@@ -110,6 +110,18 @@ bool check_custom_antenna(KeyTable& table, const std::string& name, const Antenn
   return table.collect([&] { throw_if_any(parts.faults(name)); });
 }
 
+void check_antennas_at_receivers(KeyTable& table, const ReceiverSettings& receivers) {
+  constexpr std::size_t max_antennas = 32;  // Each costs a simulation.
+  if (!receivers.is_by_points()) return;
+  table.idle({"height_mm", "offset_mm"},
+             {"an antenna stands at each of the receivers", "place it under [receivers]"});
+  if (receivers.count() <= max_antennas) return;
+  table.refuse("antenna",
+               fmt::format("there would be one at each of {} receivers, and the limit is {}",
+                           receivers.count(), max_antennas),
+               "give fewer receivers");
+}
+
 }  // namespace
 
 void define_custom_antenna_keys(KeyTable& table, const std::string& name, Antenna& antenna,
@@ -139,7 +151,8 @@ void define_receiving_antenna_keys(KeyTable table, FieldSettings& fields) {
   const std::size_t faults_before = table.fault_count();
   table.key("antenna", kind,
             format::Choice<Kind>{{"none", Kind::none}, {"dipole", Kind::dipole}, {"custom", Kind::custom}},
-            "none, dipole or custom; left out, what the other keys given here describe");
+            "none, dipole or custom; left out, what the other keys describe. Beside receivers by points, one "
+            "at each");
   ReceivingAntenna receiving;
   Antenna& antenna = receiving.antenna;
   table.key("height_mm", receiving.height_m, format::Number{millimetre, 0, 10'000},
@@ -183,6 +196,7 @@ void define_receiving_antenna_keys(KeyTable table, FieldSettings& fields) {
     antenna.kind = AntennaKind::custom;
     custom = wire_dipole(length_m, radius_m, custom.gap_m, custom.resistance_ohm);
   }
+  if (kind != Kind::none) check_antennas_at_receivers(table, fields.receivers);
   if (kind != Kind::none && table.fault_count() == faults_before) fields.receiving_antenna = receiving;
 }
 

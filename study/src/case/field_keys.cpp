@@ -1,17 +1,15 @@
 #include "case/antenna_keys.hpp"
 #include "case/body_hooks.hpp"
 #include "case/keys.hpp"
+#include "case/scene_keys.hpp"
 #include "endorange/support/constants.hpp"
 
 namespace endorange {
 namespace {
 
-constexpr std::size_t max_depths = 1000;
-constexpr std::size_t max_receivers = 10'000;
-
 format::Number positive_mm(double high) { return {.unit = millimetre, .high = high, .above_low = true}; }
 
-void define_implant_keys(KeyTable table, FieldSettings& fields) {
+void define_implant_keys(KeyTable& root, KeyTable table, FieldSettings& fields) {
   const format::Choice<AntennaKind> kinds{{"elliptic_disc", AntennaKind::elliptic_disc},
                                           {"point_dipole", AntennaKind::point_dipole},
                                           {"custom", AntennaKind::custom}};
@@ -19,18 +17,7 @@ void define_implant_keys(KeyTable table, FieldSettings& fields) {
   table.key("antenna", fields.antenna.kind, kinds,
             "elliptic_disc; custom, the default if there are parts; or point_dipole, which has no size");
 
-  format::Number depth = positive_mm(1000);
-  depth.if_too_low = "the implant would be outside the body";
-  fields.depths_m = format::range_values(40, 60, 2, millimetre);
-  if (!table.given("depth_mm")) default_to_site_depth(table, fields);
-  table.key("depth_mm", fields.depths_m, format::Sweep{depth, max_depths}, "of the feed below the skin");
-
-  const format::Number angle{degree, -360, 360};
-  table.key("tilt_deg", fields.antenna.tilt_rad, angle, "of the dipole, from +x up towards the skin");
-  table.key("azimuth_deg", fields.antenna.azimuth_rad, angle,
-            "of the tilted dipole about z, from +x towards +y");
-  table.key("roll_deg", fields.antenna.roll_rad, angle,
-            "of the discs about the dipole; at 0 they face the skin");
+  define_implant_place_keys(root, table, fields);
 
   EllipticDiscDipole& disc = fields.antenna.disc;
   table.key("disc_length_mm", disc.disc_length_m, positive_mm(200), "of each disc, along the dipole");
@@ -77,27 +64,6 @@ void define_pulse_keys(KeyTable table, Pulse& pulse) {
   }
 }
 
-void define_receiver_keys(KeyTable table, ReceiverSettings& receivers) {
-  const format::Number height{
-      .unit = millimetre, .high = 10'000, .if_too_low = "the receiver would be inside the body"};
-  receivers.heights_m = format::range_values(1, 80, 1, millimetre);
-  table.key("height_mm", receivers.heights_m, format::Sweep{height, max_receivers}, "above the skin");
-
-  const format::Coordinates<2> offset{format::Number{millimetre, -10'000, 10'000}};
-  table.key("offsets_mm", receivers.offsets_m,
-            format::List<format::Coordinates<2>>{.each = offset, .most = max_receivers},
-            "[x, y] from the implant; every height is used at every offset");
-
-  const std::size_t count = receivers.heights_m.size() * receivers.offsets_m.size();
-  if (count > max_receivers) {
-    table.refuse("offsets_mm",
-                 fmt::format("with {} heights that is {} receivers, and the limit is {}",
-                             receivers.heights_m.size(), count, max_receivers),
-                 "give fewer offsets or heights");
-    receivers.offsets_m.resize(1);  // Later checks are spared the excess.
-  }
-}
-
 void define_solver_keys(KeyTable table, SolverSettings& solver) {
   table.key("engine", solver.engine,
             format::Choice<EngineKind>{{"fdtd", EngineKind::fdtd}, {"layered", EngineKind::layered}},
@@ -130,7 +96,7 @@ void define_solver_keys(KeyTable table, SolverSettings& solver) {
 
 void define_field_keys(KeyTable& root, FieldSettings& fields) {
   KeyTable implant = root.table("implant", Stage::simulate);
-  define_implant_keys(implant, fields);
+  define_implant_keys(root, implant, fields);
   define_pulse_keys(root.table("pulse", Stage::simulate), fields.pulse);
   define_custom_antenna_keys(implant, "implant", fields.antenna, fields.pulse);
   mark_idle_implant_keys(implant, fields.antenna);

@@ -74,6 +74,13 @@ ChosenValue member_value(const VariedKey& key, std::uint64_t seed, std::size_t m
   if (variation.kind == Variation::Kind::one_of) {
     return listed_value(variation, draw_whole(0, variation.values.size() - 1));
   }
+  if (variation.values[0].type == CaseValue::Type::list) {
+    CaseValue point = variation.values[0];
+    for (std::size_t axis = 0; axis < point.items.size(); ++axis)
+      point.items[axis] = number_for(
+          point, draw_between(point.items[axis].number, variation.values[1].items[axis].number, engine));
+    return {point, toml_text(point)};
+  }
   const double from = variation.values[0].number;
   const double to = variation.values[1].number;
   const double number = variation.kind == Variation::Kind::whole ? static_cast<double>(draw_whole(from, to))
@@ -82,7 +89,11 @@ ChosenValue member_value(const VariedKey& key, std::uint64_t seed, std::size_t m
 }
 
 /// "body.layers[1].thickness_mm" with 8 gives "layers1_thickness_mm_8".
-std::string name_part(const std::string& path, const std::string& value) {
+std::string name_part(const std::string& path, std::string value) {
+  if (path == "implant.position_mm" || path == "implant.direction") {
+    std::erase_if(value, [](char letter) { return letter == '[' || letter == ']' || letter == ' '; });
+    std::ranges::replace(value, ',', '_');
+  }
   constexpr std::size_t longest_value = 24;
   const auto is_safe = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
@@ -253,21 +264,6 @@ void check_member_keys(KeyTable& root, const std::vector<VariedKey>& varied, Pop
   }
 }
 
-/// An organ or a point gives the default depth, and the filled-in case could hold only one.
-void check_depth_is_given(KeyTable& root, const CaseValue& input, const std::vector<VariedKey>& varied) {
-  const auto is_given = [&](const char* name, const char* key) {
-    const CaseValue* table = input.find(name);
-    return table != nullptr && table->find(key) != nullptr;
-  };
-  const auto moves_site = [](const VariedKey& key) {
-    return key.is_in({"body"}) && !key.path.ends_with("_scale") && key.path != "body.fat_tissue";
-  };
-  if (is_given("implant", "depth_mm") || std::ranges::none_of(varied, moves_site)) return;
-  if (!is_given("body", "organ") && !is_given("body", "implant_mm")) return;
-  root.refuse("implant.depth_mm", "the body varies, so its organ or point has no single depth",
-              "give the depths; `endorange phantom` prints that of each place");
-}
-
 void mark_keys_that_sweep_idles(KeyTable& root, const CaseValue& input,
                                 const std::vector<VariedKey>& varied) {
   const auto is_drawn = [](const VariedKey& key) {
@@ -325,7 +321,6 @@ std::shared_ptr<const ParameterSweep> define_sweep(KeyTable& root, const KeyReco
   if (!fields_are_read && std::ranges::all_of(varied, &VariedKey::is_axis)) population.count.reset();
   mark_keys_that_sweep_idles(root, *input, varied);
   check_member_keys(root, varied, population);
-  check_depth_is_given(root, *input, varied);
   check_sweep_size(root, varied, population.count.value_or(1));
   if (root.fault_count() > faults_before) return nullptr;
   return std::make_shared<KeyedSweep>(std::move(input), std::move(varied), population);

@@ -53,6 +53,17 @@ Variation drawn_variation(const CaseValue& from, const CaseValue& to, const Rewr
   return variation;
 }
 
+/// Between two corners.
+Variation drawn_in_box(const CaseValue& from, const CaseValue& to, const RewriteValue& rewrite) {
+  Variation variation = variation_of(Variation::Kind::uniform, {from, to}, rewrite);
+  for (std::size_t axis = 0; axis < from.items.size(); ++axis) {
+    if (from.items[axis].number > to.items[axis].number)
+      throw format::BadValue("the range runs backwards", "give the lower of each coordinate in from");
+  }
+  variation.text = fmt::format("{{ from = {}, to = {} }}", toml_text(from), toml_text(to));
+  return variation;
+}
+
 std::optional<Variation> tabled_variation(const CaseValue& given, ValueShape shape,
                                           const RewriteValue& rewrite) {
   using Kind = Variation::Kind;
@@ -70,6 +81,11 @@ std::optional<Variation> tabled_variation(const CaseValue& given, ValueShape sha
     if (to != nullptr && given.items.size() == 2) return drawn_variation(*from, *to, rewrite);
     if (shape != ValueShape::list) return stepped_variation(given, rewrite);
   }
+  const auto is_point = [](const CaseValue* end) {
+    return end != nullptr && end->type == CaseValue::Type::list;
+  };
+  if (shape == ValueShape::tuple && is_point(from) && is_point(to) && given.items.size() == 2)
+    return drawn_in_box(*from, *to, rewrite);
   if (shape == ValueShape::list) return std::nullopt;
   throw format::BadValue("this is neither a value, a sweep nor a draw",
                          "write { from = A, to = B, step = C } or { sweep = [...] } for a sweep, and "

@@ -17,7 +17,7 @@ namespace endorange {
 struct Variation {
   enum class Kind {
     axis,     ///< Every value, with every value of the other axes.
-    uniform,  ///< Each member draws a number between the two values.
+    uniform,  ///< Each member draws a number, or a point, between the two values.
     whole,    ///< The same, of whole numbers.
     one_of,   ///< Each member draws one of the values.
     each      ///< Member i takes value i.

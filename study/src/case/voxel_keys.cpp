@@ -227,14 +227,4 @@ void define_voxel_keys(KeyTable& table, VoxelSettings& body) {
   }
 }
 
-void default_to_site_depth(KeyTable& implant, FieldSettings& fields) {
-  const auto* body = std::get_if<VoxelSettings>(&fields.body);
-  if (body == nullptr || body->file.empty() || (!body->site.organ && !body->site.implant_point_m)) return;
-  implant.collect([&] {
-    const double depth_mm = place_in_voxels(*body, fields.own_tissues, {}).depth_m.value_or(0) / millimetre;
-    const double rounded_mm = std::max(0.01, std::round(depth_mm * 100) / 100);
-    fields.depths_m = format::range_values(rounded_mm, rounded_mm, 1, millimetre);
-  });
-}
-
 }  // namespace endorange

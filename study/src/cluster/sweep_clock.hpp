@@ -46,7 +46,7 @@ class SweepClock {
   void finish(std::size_t runs) { finished_ += runs; }
 
   void learn_from(const Run& run) {
-    last_steps_ = run.to_implant.ports.empty() ? run.steps : 0;  // A link's steps are not among them.
+    last_steps_ = run.links.empty() ? run.steps : 0;  // A link's steps are not among them.
     last_setup_s_ = run.setup_s;
   }
 

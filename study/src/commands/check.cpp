@@ -39,7 +39,7 @@ RunCost cost_of_run(const SweepPlanner::Point& point) {
                             static_cast<double>(cell_count(summary.grid_shape))};
   }
   const Stopwatch stopwatch;
-  static_cast<void>(point.plan.simulate(point.fields.depths_m.front()));
+  static_cast<void>(point.plan.simulate(point.plan.depths_m().front()));
   return {.exact_s = stopwatch.elapsed_s()};
 }
 
@@ -55,7 +55,7 @@ void count_runs(const Case& settings, const RunLayout& layout, CheckOutcome& out
   }
   outcome.bodies = bodies.size();
   outcome.groups = groups.size();
-  outcome.depths = settings.fields.depths_m.size();
+  outcome.depths = std::max<std::size_t>(1, settings.fields.depths_m.size());
   outcome.receivers = layout.most_receivers;
   outcome.swept_keys = settings.sweep->keys();
   outcome.points = settings.sweep->size();

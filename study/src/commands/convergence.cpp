@@ -88,7 +88,7 @@ ConvergenceOutcome converge_study(const StudyRequest& request, std::optional<dou
     finer.emplace(better);
   };
   static_cast<void>(read_case(request.case_file, request.overrides, {&plan_both, 1}));
-  const double at_m = chosen_depth_m(fields.depths_m, depth_m);
+  const double at_m = chosen_depth_m(own.value().depths_m(), depth_m);
   const FieldPlanSummary& larger = finer.value().summary();
   const std::string device = choose_devices(request.work.device, gpu_memory_bytes(larger)).front();
 
@@ -99,7 +99,9 @@ ConvergenceOutcome converge_study(const StudyRequest& request, std::optional<dou
            .fraction = static_cast<double>(step.steps) / static_cast<double>(step.expected_steps),
            .cell_updates_per_s = step.cell_updates_per_s});
     };
-    return plan.value().simulate(at_m, {.on_progress = show, .device = device});
+    return plan.value().simulate(
+        chosen_depth_m(plan->depths_m(), fields.depths_m.empty() ? std::nullopt : std::optional(at_m)),
+        {.on_progress = show, .device = device});
   };
   const Run first = simulate(own, "as in the case"), second = simulate(finer, "finer and wider");
   return {.depth_m = at_m,

@@ -48,8 +48,14 @@ void check_error_count(const FieldSettings& fields, const RangingSettings& setti
 
 }  // namespace
 
+SkippedProtocol depth_is_not_ranged() {
+  return {std::string(name_of(Protocol::held_out_depths)),
+          "depth is estimated only in a case by implant.depth_mm and receivers.height_mm"};
+}
+
 std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields, const RangingSettings& settings,
                                            std::size_t bodies, std::size_t sites) {
+  if (!fields.is_by_depth_and_height()) return {depth_is_not_ranged()};
   const StudySize size{.depths = fields.depths_m.size(),
                        .heights = fields.receivers.heights_m.size(),
                        .bodies = bodies,

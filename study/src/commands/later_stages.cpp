@@ -29,6 +29,16 @@ struct StoredGroup {
   [[nodiscard]] Estimates estimate_with(const RangingSettings& settings,
                                         const EstimateProgress& on_progress = {}) const {
     const RunGroup runs = run_group(study, group, stored_runs(folder.dir(), group.files));
+    if (!runs.fields.is_by_depth_and_height()) {
+      Estimates none;
+      none.diagnostics.skipped = {depth_is_not_ranged()};
+      none.diagnostics.runs = {runs.runs.names.size(), group.bodies, group.deepest_m, group.deepest_m};
+      for (const PlannedFile& file : group.files) {
+        for (const PlannedRun& run : file.runs)
+          none.diagnostics.runs.shallowest_m = std::min(none.diagnostics.runs.shallowest_m, run.depth_m);
+      }
+      return none;
+    }
     return validate_estimators(runs.runs, settings, layered_equivalents(runs), on_progress);
   }
 

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <tuple>
 #include <utility>
 
 #include "case/case_value.hpp"
 #include "endorange/phantoms/body.hpp"
 
+#include "commands/scene_views.hpp"
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/report/slice_views.hpp"
-#include "endorange/simulation/extent.hpp"
-#include "endorange/simulation/field_plan.hpp"
 #include "endorange/study/case.hpp"
 #include "endorange/support/constants.hpp"
 #include "endorange/support/files.hpp"
@@ -61,40 +61,37 @@ std::vector<SliceView> views_of_file(const VoxelSurvey& survey) {
   return views;
 }
 
-/// With the antenna at the middle one of its depths.
-std::vector<SliceView> views_of_case(const FieldSettings& fields, const Body& body) {
-  std::vector<double> depths_m = fields.depths_m;
-  std::ranges::sort(depths_m);
-  const double depth_m = depths_m[depths_m.size() / 2];
-  const Box box = FieldPlan(fields).summary().box;
-  const ImplantedBody implanted(body, fields.antenna, depth_m);
-  const std::array slices{implanted.slice(box, 0), implanted.slice(box, 1), implanted.slice(box, 2)};
-  std::vector<Fault> none;
-  const std::vector<Probe> receivers = place_receivers(fields.receivers, body, none);
-  std::vector<SliceView> views{
-      {"across_x", "y = 0", "x (mm)", "z, from the skin (mm)", slices[1]},
-      {"across_y", "x = 0", "y (mm)", "z, from the skin (mm)", slices[0]},
-      {"at_depth", fmt::format("z = -{:g} mm", depth_m / millimetre), "x (mm)", "y (mm)", slices[2]}};
-  for (const int across : {0, 1}) {
-    for (const double each_m : depths_m) views[across].implants_m.push_back({0, -each_m});
-    for (const Probe& receiver : receivers) {
-      if (receiver.position_m[1 - across] != 0) continue;
-      views[across].receivers_m.push_back({receiver.position_m[across], receiver.position_m[2]});
+PlacedPhantom placed_phantom(const FieldSettings& fields, const std::vector<Scene>& scenes) {
+  const Scene& scene = scenes.back();
+  const Body& body = *scene.body;
+  PlacedPhantom placed{.body_name = body.name(), .body_digest = body.digest()};
+  const ImplantPlace* deepest = &scene.places.front();
+  const Scene* its_scene = &scene;
+  for (const Scene& each : scenes) {
+    for (const ImplantPlace& place : each.places) {
+      placed.depths_m.push_back(place.depth_m);
+      if (place.depth_m > deepest->depth_m) std::tie(deepest, its_scene) = std::pair(&place, &each);
     }
   }
-  return views;
-}
-
-PlacedPhantom placed_phantom(const FieldSettings& fields, const Body& body) {
-  PlacedPhantom placed{.body_name = body.name(), .body_digest = body.digest(), .depths_m = fields.depths_m};
-  if (const auto* voxels = std::get_if<VoxelSettings>(&fields.body)) {
-    placed.placement = place_in_voxels(*voxels, fields.own_tissues, body_region(fields));
+  if (const auto* voxels = std::get_if<VoxelSettings>(&fields.body);
+      voxels != nullptr && !fields.position_m) {
+    placed.placement = place_in_voxels(*voxels, fields.own_tissues, scene.body_region);
   }
-  const double deepest_m = std::ranges::max(fields.depths_m);
+  for (std::size_t number = 0; !fields.is_by_depth_and_height() && number < scene.receivers.size();
+       ++number) {
+    const Receiver& receiver = scene.receivers[number];
+    placed.receivers.push_back({scene.reported_m(receiver.position_m),
+                                scene.frame.outer_direction(receiver.direction),
+                                body.tissues()[body.tissue(receiver.position_m)].name});
+  }
+  const double deepest_m = deepest->depth_m;
+  Vec3 up{};
+  for (int axis = 0; axis < 3; ++axis) up[axis] = (deepest->skin_m[axis] - deepest->feed_m[axis]) / deepest_m;
   double from_m = 0;
-  for (const Slab& slab : body.column(0, 0)) {
+  for (const Slab& slab :
+       deepest_m > 0 ? its_scene->body->line(deepest->skin_m, up, -deepest_m, 0) : Column{}) {
     const double to_m = std::min(-slab.bottom_m, deepest_m);
-    if (to_m <= from_m + 1e-12) continue;
+    if (to_m <= from_m + 1e-9) continue;
     placed.path.push_back({body.tissues()[slab.tissue].name, std::exchange(from_m, to_m), to_m});
   }
   std::ranges::copy_if(body.tissues(), std::back_inserter(placed.measured_tissues),
@@ -108,6 +105,16 @@ void make_phantom_folder(const std::filesystem::path& dir) {
   if (error) throw InputError("-o " + dir.string(), error.message(), "give a folder that can be written");
 }
 
+/// Of the first few hundred points of a sweep.
+std::vector<Vec3> listed_positions_m(const ParameterSweep& sweep) {
+  constexpr std::size_t most_drawn = 300;
+  std::vector<Vec3> positions_m;
+  if (std::ranges::count(sweep.keys(), "implant.position_mm") == 0) return positions_m;
+  for (std::size_t point = 0; point < std::min(sweep.size(), most_drawn); ++point)
+    positions_m.push_back(sweep.fields(point).position_m.value_or(Vec3{}));
+  return positions_m;
+}
+
 PhantomOutcome inspect_phantom(const CaseFile& read, bool is_placed, const std::filesystem::path& output) {
   const FieldSettings fields = read.settings.sweep->fields(0);
   PhantomOutcome outcome;
@@ -117,12 +124,14 @@ PhantomOutcome inspect_phantom(const CaseFile& read, bool is_placed, const std::
   }
   std::vector<SliceView> views;
   if (is_placed && (!outcome.survey || outcome.survey->faults.empty())) {
-    const std::unique_ptr<Body> body = make_body(fields.body, fields.own_tissues, body_region(fields));
-    outcome.placed = placed_phantom(fields, *body);
+    std::vector<Fault> faults;
+    const std::vector<Scene> scenes = resolve_scenes(fields, faults);
+    outcome.placed = placed_phantom(fields, scenes);
+    outcome.placed->faults = read.locate(std::move(faults));
     for (const std::string& note : outcome.placed->placement.value_or(VoxelPlacement{}).notes) {
       if (std::ranges::count(outcome.notes, note) == 0) outcome.notes.push_back(note);
     }
-    if (!output.empty()) views = views_of_case(fields, *body);
+    if (!output.empty()) views = scene_views(scenes, listed_positions_m(*read.settings.sweep));
   }
   if (output.empty()) return outcome;
   make_phantom_folder(output);
@@ -142,9 +151,10 @@ PhantomOutcome run_phantom_stage(const PhantomRequest& request) {
   const CaseFile read = case_of_phantom(request, is_case);
   const auto places_implant = [](const CaseKey& key) {
     return key.place.starts_with("--set") &&
-           std::ranges::count(std::array{"body.organ", "body.implant_mm", "body.skin_point_mm",
-                                         "body.way_out", "body.slice", "body.row", "implant.depth_mm"},
-                              key.path) > 0;
+           std::ranges::count(
+               std::array{"body.organ", "body.implant_mm", "body.skin_point_mm", "body.way_out", "body.slice",
+                          "body.row", "implant.depth_mm", "implant.position_mm"},
+               key.path) > 0;
   };
   try {
     return inspect_phantom(read, is_case || std::ranges::any_of(read.keys, places_implant), request.output);

@@ -15,13 +15,27 @@
 namespace endorange {
 namespace {
 
-constexpr std::size_t most_listed_runs = 200, most_drawn_runs = 6, channel_frequencies = 29;
+constexpr std::size_t most_listed_runs = 200, most_drawn_runs = 6, most_listed_links = 2000,
+                      channel_frequencies = 29;
 
 /// Whether it is among `most` of `count` that are evenly spread, with the first and the last.
 bool is_sampled(std::size_t index, std::size_t count, std::size_t most) {
   if (count <= most) return true;
   const std::size_t pick = (index * (most - 1) + count - 2) / (count - 1);
   return pick * (count - 1) / (most - 1) == index;
+}
+
+/// Leaves each receiver that has a direction only that component of E.
+void take_components(Run& run) {
+  for (std::size_t receiver = 0; receiver < run.receiver_directions.size(); ++receiver) {
+    const Vec3& along = run.receiver_directions[receiver];
+    if (along == Vec3{}) continue;
+    for (std::array<float, 3>& e : run.traces.receivers[receiver].e_v_per_m) {
+      const double taken = e[0] * along[0] + e[1] * along[1] + e[2] * along[2];
+      std::ranges::transform(along, e.begin(),
+                             [taken](double part) { return static_cast<float>(taken * part); });
+    }
+  }
 }
 
 class RadioAnalysis {
@@ -55,6 +69,14 @@ class RadioAnalysis {
   }
 
   RadioReport finish() && {
+    report_.closed_links =
+        std::ranges::count_if(margins_db_, [](double margin_db) { return margin_db >= 0; });
+    report_.least_margin_db = std::ranges::min(margins_db_);
+    if (!report_.links.empty()) {
+      report_.by_distance = fit_path_loss(distances_m_, link_losses_db_, settings_.reference_depth_m);
+      report_.fits_by_frequency.resize(channel_frequencies);
+      return std::move(report_);
+    }
     for (std::size_t receiver = 0; receiver < by_receiver_db_.size(); ++receiver)
       report_.receivers[receiver].fit =
           fit_path_loss(depths_m_, by_receiver_db_[receiver], settings_.reference_depth_m);
@@ -62,16 +84,11 @@ class RadioAnalysis {
       report_.fits_by_frequency.push_back(fit_path_loss(depths_m_, losses_db, settings_.reference_depth_m));
     double shallowest_open_m = std::numeric_limits<double>::infinity();
     for (std::size_t run = 0; run < depths_m_.size(); ++run) {
-      if (margins_db_[run] >= 0) {
-        ++report_.closed_links;
-      } else {
-        shallowest_open_m = std::min(shallowest_open_m, depths_m_[run]);
-      }
+      if (margins_db_[run] < 0) shallowest_open_m = std::min(shallowest_open_m, depths_m_[run]);
     }
     for (const double depth_m : depths_m_) {
       if (depth_m < shallowest_open_m) report_.deepest_closed_m = std::max(report_.deepest_closed_m, depth_m);
     }
-    report_.least_margin_db = std::ranges::min(margins_db_);
     return std::move(report_);
   }
 
@@ -80,12 +97,14 @@ class RadioAnalysis {
     RunChannel channel;
     std::optional<RunPorts> ports;
     std::string rows;
+    std::vector<SceneLink> links{};
   };
 
   void choose_receiver(const Run& run) {
     const std::vector<double>& heights_m = run.receiver_heights_m;
     for (std::size_t receiver = 0; receiver < heights_m.size(); ++receiver)
       report_.receivers.push_back({run.traces.receivers[receiver].position_m, heights_m[receiver], {}});
+    if (!run.is_by_depth_and_height()) return;
     const auto next_offset = std::find(heights_m.begin() + 1, heights_m.end(), heights_m.front());
     const auto nearest =
         std::ranges::min_element(heights_m.begin(), next_offset, {},
@@ -99,25 +118,37 @@ class RadioAnalysis {
   }
 
   [[nodiscard]] OneRun analyse(std::size_t index) const {
-    const Run run = source_.load(index);
+    Run run = source_.load(index);
+    take_components(run);
     OneRun result{{source_.names[index], run.depth_m, {}}, {}, {}};
     std::vector<ReceiverChannel>& channels = result.channel.by_receiver;
     for (const ChannelFigures& figures : channel_figures(run.traces, run.sent_energy_j)) {
       const std::size_t receiver = channels.size();
-      const LinkFigures link = link_with(budget_.link_loss_db(figures.squared_field));
+      // In tissue of index n, a field carries n times the power, and an antenna has 1/n² of the area.
+      const double index_of_refraction = run.is_by_depth_and_height() ? 1 : run.receiver_indices[receiver];
+      const LinkFigures link = link_with(budget_.link_loss_db(figures.squared_field / index_of_refraction));
       channels.push_back({figures, link});
+      const Vec3 &at_m = run.traces.receivers[receiver].position_m, &from_m = run.implant_position_m;
+      const double distance_m = std::hypot(at_m[0] - from_m[0], at_m[1] - from_m[1], at_m[2] - from_m[2]);
+      if (!run.is_by_depth_and_height())
+        result.links.push_back({source_.names[index], receiver, from_m, at_m, distance_m,
+                                run.receiver_heights_m[receiver] < 0, channels.back()});
       if (dir_.empty()) continue;
-      const Vec3& at_m = run.traces.receivers[receiver].position_m;
       result.rows += fmt::format(
-          "{},{:.9g},{},{:.9g},{:.9g},{:.9g},{:.4f},{:.6g},{:.6g},{:.4f},{:.4f},{:.4f}\n",
+          "{},{:.9g},{},{:.9g},{:.9g},{:.9g},{:.4f},{:.6g},{:.6g},{:.4f},{:.4f},{:.4f},{:.9g},{:.6g}\n",
           csv_text(source_.names[index]), run.depth_m / millimetre, receiver, at_m[0] / millimetre,
           at_m[1] / millimetre, run.receiver_heights_m[receiver] / millimetre, figures.path_loss_db,
           figures.delay_s / nanosecond, figures.delay_spread_s / nanosecond, link.loss_db, link.snr_db,
-          link.margin_db);
+          link.margin_db, at_m[2] / millimetre, distance_m / millimetre);
     }
-    result.channel.channel = channels.at(report_.chosen_receiver);
+    const std::size_t chosen = result.links.empty()
+                                   ? report_.chosen_receiver
+                                   : std::ranges::min(result.links, {}, [](const SceneLink& each) {
+                                       return each.channel.link.loss_db;
+                                     }).receiver;
+    result.channel.channel = channels.at(chosen);
     result.channel.path_loss_by_frequency_db =
-        path_loss_spectrum_db(run.traces, run.sent_energy_j, report_.chosen_receiver, report_.frequencies);
+        path_loss_spectrum_db(run.traces, run.sent_energy_j, chosen, report_.frequencies);
     if (!run.traces.ports.empty()) result.ports = analyse_ports(source_.names[index], run);
     return result;
   }
@@ -128,10 +159,12 @@ class RadioAnalysis {
     std::vector<std::string> comments{
         fmt::format("endorange {}: {}, {:g} mm deep in {}", program_version(), name, run.depth_m / millimetre,
                     run.body_name),
-        ports == 1 ? "Port 1 is the implant." : "Port 1 is the implant, and port 2 the receiving antenna.",
+        ports == 1   ? "Port 1 is the implant."
+        : ports == 2 ? "Port 1 is the implant, and port 2 the receiving antenna."
+                     : "Port 1 is the implant, and port N + 2 the antenna at receiver N, counted from 0.",
         fmt::format("The tissues were fitted from {:g} to {:g} GHz.", pulse_.band().low_hz / gigahertz,
                     pulse_.band().high_hz / gigahertz)};
-    if (ports == 2 && run.from_implant.ports.empty())
+    if (ports > 1 && run.links[0].ports.empty())
       comments.emplace_back("S21 is S12, by reciprocity, and S11 is that of the implant alone.");
     std::filesystem::create_directories(dir_ / "ports");
     write_file(dir_ / "ports" / std::filesystem::path(name).replace_extension(fmt::format(".s{}p", ports)),
@@ -148,17 +181,19 @@ class RadioAnalysis {
                    accepted_energy_j(run.traces.ports[0], run.traces.interval_s) / run.sent_energy_j,
                    {},
                    {}};
-    if (!run.to_implant.ports.empty()) {
+    if (!run.links.empty()) {
       const ScatteringSweep both = link_sweep(run, alone.frequencies);
       write_touchstone(name, run, both);
       const std::vector<Complex> own_reflection = in_band.s[0][0];
       in_band = both.within(pulse_.band());
       in_band.s[0][0] = own_reflection;
-      // By reciprocity the implant takes the same share of that antenna's pulse as the other way round.
-      const double received_j = -accepted_energy_j(run.to_implant.ports[0], run.to_implant.interval_s);
-      ports.receiving =
-          PortLink{port_match(in_band, 1), level_db(in_band.s[1][0][in_band.frequencies.count / 2]),
-                   link_with(-power_level_db(received_j / run.sent_energy_j))};
+      for (std::size_t port = 1; port < run.links.size(); ++port) {
+        // By reciprocity the implant takes the same share of that antenna's pulse as the other way round.
+        const double received_j = -accepted_energy_j(run.links[port].ports[0], run.links[port].interval_s);
+        ports.receiving.push_back({port_match(in_band, port),
+                                   level_db(in_band.s[port][0][in_band.frequencies.count / 2]),
+                                   link_with(-power_level_db(received_j / run.sent_energy_j))});
+      }
     }
     ports.sweep = std::move(in_band);
     return ports;
@@ -178,6 +213,11 @@ class RadioAnalysis {
     const bool is_drawn =
         is_listed &&
         is_sampled(report_.runs.size(), std::min(report_.all_runs, most_listed_runs), most_drawn_runs);
+    for (SceneLink& link : run.links) {
+      distances_m_.push_back(link.distance_m);
+      link_losses_db_.push_back(link.channel.link.loss_db);
+      if (is_listed && report_.links.size() < most_listed_links) report_.links.push_back(std::move(link));
+    }
     if (!is_drawn) channel.by_receiver = std::vector<ReceiverChannel>();
     if (is_listed) report_.runs.push_back(std::move(channel));
     if (!run.ports) return;
@@ -191,7 +231,8 @@ class RadioAnalysis {
   ChannelSettings settings_;
   std::filesystem::path dir_;
   RadioReport report_;
-  std::vector<double> depths_m_, margins_db_;  ///< Of every run, as are the inner vectors below.
+  std::vector<double> depths_m_, margins_db_;         ///< Of every run.
+  std::vector<double> distances_m_, link_losses_db_;  ///< Of every link of a scene.
   std::vector<std::vector<double>> by_receiver_db_, by_frequency_db_;
 };
 
@@ -214,11 +255,11 @@ ScatteringSweep implant_sweep(const Run& run, const FrequencyGrid& frequencies) 
 
 ScatteringSweep link_sweep(const Run& run, const FrequencyGrid& frequencies) {
   ScatteringSweep sweep = implant_sweep(run, frequencies);
-  sweep.measure(run.to_implant.ports, run.to_implant.interval_s, 1);
-  if (run.from_implant.ports.empty()) {
-    sweep.s[1][0] = sweep.s[0][1];
-  } else {
-    sweep.measure(run.from_implant.ports, run.from_implant.interval_s, 0);
+  for (std::size_t port = run.links.size(); port-- > 0;) {
+    const LinkTraces& link = run.links[port];
+    if (link.ports.empty()) continue;
+    sweep.measure(link.ports, link.interval_s, port);
+    if (port > 0) sweep.s[port][0] = sweep.s[0][port];
   }
   return sweep;
 }
@@ -233,7 +274,7 @@ RadioReport analyse_radio(const RunSet& source, const Pulse& pulse, const NoiseS
   write_atomically(dir / "channel.csv", [&](const std::filesystem::path& partial) {
     std::ofstream table(partial, std::ios::binary);
     table << "run,depth_mm,receiver,x_mm,y_mm,height_mm,path_loss_db,delay_ns,delay_spread_ns,link_loss_db,"
-             "snr_db,margin_db\n";
+             "snr_db,margin_db,z_mm,distance_mm\n";
     analysis.read_runs(&table);
     if (!table.flush()) throw std::runtime_error("cannot write " + (dir / "channel.csv").string());
   });

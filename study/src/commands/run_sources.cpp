@@ -67,7 +67,7 @@ RunGroup run_group(const CaseFile& study, const FileGroup& group, RunSet runs) {
   for (const PlannedFile& file : group.files) {
     for (const PlannedRun& run : file.runs) points->push_back(run.point);
   }
-  FieldSettings fields = sweep->fields(group.deepest_point);
+  FieldSettings fields = group.fields(*sweep);
   runs.pulse = fields.pulse;
   runs.deepest_m = std::ranges::max(fields.depths_m);
   return {group.name, std::move(fields), std::move(runs),

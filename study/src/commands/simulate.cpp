@@ -127,7 +127,7 @@ void PlannedStudy::prepare(OutputFolder& folder) const {
   const RunPlan own = files_of_shard(files(), work_.shard.value_or(Shard{}));
   check_disk_space(folder.dir(), own, demands_.disk_bytes);
   if (!has_joined_) {
-    folder.prepare(case_file_, files(), layout_.table);
+    folder.prepare(case_file_, files(), run_table(*case_file_.settings.sweep, files()));
     const FieldSettings& fields = case_file_.settings.fields;
     return refresh_field_views(folder.dir(), files(),
                                !fields.monitors.empty() || fields.exposure.is_wanted());

@@ -12,8 +12,8 @@
 #include "endorange/nlos/classify_json.hpp"
 #include "endorange/nlos/simulated_link.hpp"
 #include "endorange/phantoms/link_path.hpp"
-#include "endorange/simulation/extent.hpp"
 #include "endorange/simulation/farthest_receiver.hpp"
+#include "endorange/simulation/scene.hpp"
 #include "endorange/study/study_runs.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/parallel.hpp"
@@ -50,18 +50,18 @@ class GroupLinks {
     }
     std::vector<RunLinks> links(group_.runs.names.size());
     parallel_for(runs_by_site.size(), [&](std::size_t i) {
-      const FieldSettings fields = group_.fields_of(runs_by_site[i].front());
-      const auto body = make_body(fields.body, fields.own_tissues, body_region(group_.fields));
-      constexpr double step_m = 0.1 * millimetre;  // A fifth of the finest voxels.
-      const bool is_flat = std::holds_alternative<LayerSettings>(fields.body);
-      for (const std::size_t run : runs_by_site[i])
-        links[run] = of_run(run, *body, is_flat ? std::numeric_limits<double>::infinity() : step_m);
+      FieldSettings fields = group_.fields_of(runs_by_site[i].front());
+      if (!fields.depths_m.empty()) fields.depths_m = group_.fields.depths_m;
+      std::vector<Fault> of_no_matter;
+      const Scene scene = resolve_scenes(fields, of_no_matter).front();
+      const auto body = view_body(scene.body, scene.frame.inverse(), {});
+      for (const std::size_t run : runs_by_site[i]) links[run] = of_run(run, *body);
     });
     return links;
   }
 
  private:
-  [[nodiscard]] RunLinks of_run(std::size_t position, const Body& body, double step_m) const {
+  [[nodiscard]] RunLinks of_run(std::size_t position, const Body& body) const {
     const Run run = group_.runs.load(position);
     const std::string& person = group_.runs.bodies[position];
     const std::string& body_name = person.empty() ? group_.runs.site_of(position) : person;
@@ -71,7 +71,7 @@ class GroupLinks {
     RunLinks links;
     for (std::size_t i = 0; i < spectra.size(); ++i) {
       const Vec3& at_m = run.traces.receivers[i].position_m;
-      const ObstacleLengths lengths_m = obstacle_lengths_m(body, run.implant_position_m, at_m, step_m);
+      const ObstacleLengths lengths_m = obstacle_lengths_m(body, run.implant_position_m, at_m);
       const bool obstructed = std::ranges::max(lengths_m) > 0;
       std::string lead = fmt::format("{},{},{}", obstructed ? "obstructed" : "clear", names, i);
       for (const double length_m : {run.depth_m, at_m[0], at_m[1], run.receiver_heights_m[i], lengths_m[0],
@@ -103,6 +103,10 @@ void check_link_count(const StudyRuns& study, int draws) {
   constexpr std::size_t max_links = 4'000'000;  // Their table can still be read.
   std::size_t links = 0;
   for (const RunGroup& group : study.groups) {
+    if (!group.fields.is_by_depth_and_height()) {
+      throw InputError("receivers.points_mm", "links are classified only in a case by depth and height",
+                       "give implant.depth_mm and receivers.height_mm");
+    }
     links += group.runs.names.size() * group.fields.receivers.heights_m.size() *
              group.fields.receivers.offsets_m.size();
   }

@@ -19,6 +19,7 @@ struct BlockShape {
   std::size_t runs = 0;
   std::size_t receivers = 0;
   std::size_t samples = 0;  ///< Of the longest run. The others end in zeros.
+  bool is_scene = false;    ///< Its runs are not by depth and height.
 };
 
 /// Copies between the runs and one dataset: `visit(run, number)` calls `number` with each of a run's values
@@ -94,6 +95,13 @@ void visit_block(const Copier& copier, const BlockShape& shape) {
   doubles("/receivers/position_m", {shape.receivers, 3}, "m", [&](auto& run, auto number) {
     for (auto& receiver : run.traces.receivers) each(receiver.position_m, number);
   });
+  if (shape.is_scene) {
+    doubles("/receivers/refractive_index", {shape.receivers}, "",
+            [&](auto& run, auto number) { each(run.receiver_indices, number); });
+    doubles(receiver_directions_dataset, {shape.receivers, 3}, "", [&](auto& run, auto number) {
+      for (auto& direction : run.receiver_directions) each(direction, number);
+    });
+  }
   const auto field = [&](const char* name, VectorTrace ReceiverTrace::*trace, const char* unit) {
     const auto visit = [&](auto& run, auto number) {
       for (auto& receiver : run.traces.receivers) {
@@ -107,11 +115,14 @@ void visit_block(const Copier& copier, const BlockShape& shape) {
   field("/receivers/H", &ReceiverTrace::h_a_per_m, "A/m");
 }
 
-Run blank_block_run(std::size_t receivers, std::size_t samples) {
+Run blank_block_run(const BlockShape& shape, std::size_t samples) {
+  const std::size_t receivers = shape.receivers;
   Run run;
   run.traces.source.resize(samples);
   run.traces.receivers.assign(receivers, {{}, VectorTrace(samples), VectorTrace(samples)});
   run.receiver_heights_m.resize(receivers);
+  run.receiver_directions.resize(shape.is_scene ? receivers : 0);
+  run.receiver_indices.resize(shape.is_scene ? receivers : 0);
   return run;
 }
 
@@ -133,7 +144,8 @@ Run compact_run(Run run, const Pulse& pulse) {
 
 void write_population_block(const std::filesystem::path& file, const PlannedFile& planned,
                             std::span<const Run> runs, const std::string& case_text) {
-  BlockShape shape{runs.size(), runs.front().traces.receivers.size()};
+  BlockShape shape{runs.size(), runs.front().traces.receivers.size(), 0,
+                   !runs.front().is_by_depth_and_height()};
   Hdf5Array<double> samples{{runs.size()}, {}};
   std::vector<std::string> names;
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -154,11 +166,12 @@ PopulationBlock read_population_block(const std::filesystem::path& file) {
   PopulationBlock block;
   read_stored_fields(file, [&](const Hdf5File& hdf5) {
     block.fingerprint = hdf5.read_texts("/", "fingerprint").at(0);
-    BlockShape shape{.receivers = hdf5.read<double>("/receivers/height_m").shape.at(1)};
+    BlockShape shape{.receivers = hdf5.read<double>("/receivers/height_m").shape.at(1),
+                     .is_scene = hdf5.has(receiver_directions_dataset)};
     for (const double stored : hdf5.read<double>("/samples").values) {
       const auto samples = static_cast<std::size_t>(stored);
       shape.samples = std::max(shape.samples, samples);
-      block.runs.push_back(blank_block_run(shape.receivers, samples));
+      block.runs.push_back(blank_block_run(shape, samples));
     }
     shape.runs = block.runs.size();
     visit_block(BlockReader{hdf5, block.runs}, shape);

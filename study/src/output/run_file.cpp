@@ -14,7 +14,7 @@ ScatteringSweep stored_sweep(const std::filesystem::path& file) {
   const std::string case_text = Hdf5File(file, Hdf5File::Mode::read).read_texts("/", "case").at(0);
   const FrequencyGrid frequencies =
       port_frequencies(parse_case(case_text, file, {}, {}, any_key).settings.fields.pulse);
-  return run.to_implant.ports.empty() ? implant_sweep(run, frequencies) : link_sweep(run, frequencies);
+  return run.links.empty() ? implant_sweep(run, frequencies) : link_sweep(run, frequencies);
 }
 
 }  // namespace endorange

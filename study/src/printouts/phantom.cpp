@@ -25,6 +25,27 @@ Json labels_json(const std::vector<LabelFacts>& labels, bool with_tissues) {
   return list;
 }
 
+void add_refusals(const std::vector<Fault>& faults, std::string& text, Json& json) {
+  if (!json.contains("faults")) json["faults"] = Json::array();
+  for (const Fault& fault : faults) {
+    text += fmt::format("\nA case would be refused: {}\n  fix: {}\n", fault.problem, fault.remedy);
+    json["faults"].push_back({{"place", fault.place}, {"problem", fault.problem}, {"remedy", fault.remedy}});
+  }
+}
+
+void add_placed_receivers(const std::vector<PlacedReceiver>& receivers, std::string& text, Json& json) {
+  constexpr std::size_t most_printed = 40;
+  for (std::size_t number = 0; number < receivers.size(); ++number) {
+    const auto& [position_m, direction, tissue] = receivers[number];
+    json["receivers"].push_back({{"position_mm", to_decimals(in_mm(position_m), 4)},
+                                 {"direction", to_decimals(direction, 9)},
+                                 {"tissue", tissue}});
+    if (number >= most_printed) continue;
+    text += fmt::format("{}receiver  {} at ({:g}) mm, in {}\n", number == 0 ? "\n" : "", number,
+                        fmt::join(to_decimals(in_mm(position_m), 1), ", "), tissue);
+  }
+}
+
 void add_survey(const VoxelSurvey& survey, std::string& text, Json& json) {
   const VoxelGrid& grid = survey.grid;
   text +=
@@ -63,11 +84,7 @@ void add_survey(const VoxelSurvey& survey, std::string& text, Json& json) {
                {"affine_mm", affine},
                {"tissues", tissues}});
   if (survey.is_ct) json["organ_labels"] = labels_json(survey.mapping, true);
-  json["faults"] = Json::array();
-  for (const Fault& fault : survey.faults) {
-    text += fmt::format("\nA case would be refused: {}\n  fix: {}\n", fault.problem, fault.remedy);
-    json["faults"].push_back({{"problem", fault.problem}, {"remedy", fault.remedy}});
-  }
+  add_refusals(survey.faults, text, json);
 }
 
 void add_placed(const PlacedPhantom& placed, std::string& text, Json& json) {
@@ -104,6 +121,8 @@ void add_placed(const PlacedPhantom& placed, std::string& text, Json& json) {
                             {"thickness_mm", in_mm(layer.to_m - layer.from_m)},
                             {"depths_mm", depths_mm}});
   }
+  add_placed_receivers(placed.receivers, text, json);
+  add_refusals(placed.faults, text, json);
 }
 
 }  // namespace

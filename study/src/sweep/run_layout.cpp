@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -24,6 +25,7 @@ struct SurveyedPoint {
   std::vector<double> depths_m;
   std::size_t receivers = 0;
   bool is_layered = false;
+  bool is_by_position = false;
 };
 
 std::string point_in_words(const ParameterSweep& sweep, std::size_t index) {
@@ -52,9 +54,9 @@ std::vector<SurveyedPoint> survey_points(const Case& settings) {
   std::vector<SurveyedPoint> points(all.size());
   for_each_point(sweep, all, true, [&](std::size_t index) {
     FieldSettings fields = sweep.fields(index);
-    points[index] = {sweep.point(index), std::move(fields.depths_m),
-                     fields.receivers.heights_m.size() * fields.receivers.offsets_m.size(),
-                     fields.solver.engine == EngineKind::layered};
+    if (fields.depths_m.empty()) fields.depths_m = {0};
+    points[index] = {sweep.point(index), std::move(fields.depths_m), fields.receivers.count(),
+                     fields.solver.engine == EngineKind::layered, fields.position_m.has_value()};
   });
   std::size_t runs = 0;
   for (const SurveyedPoint& point : points) runs += point.depths_m.size();
@@ -69,35 +71,6 @@ std::string swept_value_cell(const std::string& value) {
   const bool is_number = value.find_first_not_of("0123456789.e+-") == std::string::npos &&
                          value.find_last_of("0123456789") + 1 == value.size();
   return is_number ? value : csv_text(value);
-}
-
-std::string run_table(const ParameterSweep& sweep, const RunPlan& files,
-                      std::span<const SurveyedPoint> points) {
-  const PlannedRun& first = files.front().runs.front();
-  std::string header;
-  std::string rows;
-  for (const PlannedFile& file : files) {
-    for (const PlannedRun& run : file.runs) {
-      const SweepPoint& point = points[run.point].point;
-      const auto cell = [&](const std::string& column, const std::string& text) {
-        const char* comma = column == "run" ? "" : ",";
-        if (&run == &first) header.append(comma).append(csv_text(column));
-        rows.append(comma).append(text);
-      };
-      cell("run", csv_text(run.name));
-      cell("file", csv_text(file.path().string()));
-      if (!first.body.empty()) cell("body", run.body);
-      if (!first.site.empty()) cell("site", run.site);
-      if (!first.group.empty()) cell("group", csv_text(run.group));
-      if (point.member) cell("member", std::to_string(*point.member));
-      cell("depth_mm", fmt::format("{:.15g}", run.depth_m / millimetre));
-      for (std::size_t key = 0; key < point.values.size(); ++key) {
-        if (sweep.keys()[key] != depth_key_path) cell(sweep.keys()[key], swept_value_cell(point.values[key]));
-      }
-      rows += '\n';
-    }
-  }
-  return header + '\n' + rows;
 }
 
 /// Deals runs into files.
@@ -161,6 +134,41 @@ void for_each_point(const ParameterSweep& sweep, std::span<const std::size_t> po
   throw_if_any(std::move(faults));
 }
 
+std::string run_name(const SweepPoint& point, double depth_m, bool is_by_position) {
+  if (is_by_position) return point.name.empty() ? "position" : point.name;
+  return fmt::format("{}{}depth_{:.15g}mm", point.name, point.name.empty() ? "" : "_", depth_m / millimetre);
+}
+
+std::string run_table(const ParameterSweep& sweep, const RunPlan& files) {
+  const PlannedRun& first = files.front().runs.front();
+  std::string header;
+  std::string rows;
+  SweepPoint point;
+  std::size_t index = 0;
+  for (const PlannedFile& file : files) {
+    for (const PlannedRun& run : file.runs) {
+      if (&run == &first || run.point != index) point = sweep.point(index = run.point);
+      const auto cell = [&](const std::string& column, const std::string& text) {
+        const char* comma = column == "run" ? "" : ",";
+        if (&run == &first) header.append(comma).append(csv_text(column));
+        rows.append(comma).append(text);
+      };
+      cell("run", csv_text(run.name));
+      cell("file", csv_text(file.path().string()));
+      if (!first.body.empty()) cell("body", run.body);
+      if (!first.site.empty()) cell("site", run.site);
+      if (!first.group.empty()) cell("group", csv_text(run.group));
+      if (point.member) cell("member", std::to_string(*point.member));
+      cell("depth_mm", fmt::format("{:.15g}", run.depth_m / millimetre));
+      for (std::size_t key = 0; key < point.values.size(); ++key) {
+        if (sweep.keys()[key] != depth_key_path) cell(sweep.keys()[key], swept_value_cell(point.values[key]));
+      }
+      rows += '\n';
+    }
+  }
+  return header + '\n' + rows;
+}
+
 RunLayout lay_out_runs(const Case& settings) {
   const ParameterSweep& sweep = *settings.sweep;
   const std::vector<SurveyedPoint> points = survey_points(settings);
@@ -176,8 +184,7 @@ RunLayout lay_out_runs(const Case& settings) {
     const std::size_t body = body_numbers.emplace(point.body, body_numbers.size()).first->second;
     const std::size_t site = site_numbers.emplace(point.site, site_numbers.size()).first->second;
     for (const double depth_m : surveyed.depths_m) {
-      PlannedRun run{.name = fmt::format("{}{}depth_{:.15g}mm", point.name, point.name.empty() ? "" : "_",
-                                         depth_m / millimetre),
+      PlannedRun run{.name = run_name(point, depth_m, surveyed.is_by_position),
                      .depth_m = depth_m,
                      .point = index,
                      .body = point.body.empty() ? "" : fmt::format("body_{}", body),
@@ -191,8 +198,13 @@ RunLayout lay_out_runs(const Case& settings) {
     }
   }
   layout.files = dealer.take_files();
-  layout.table = run_table(sweep, layout.files, points);
   return layout;
+}
+
+FieldSettings FileGroup::fields(const ParameterSweep& sweep) const {
+  FieldSettings deepest = sweep.fields(deepest_point);
+  if (deepest.depths_m.empty()) deepest.depths_m = {deepest_m};
+  return deepest;
 }
 
 std::vector<FileGroup> group_files(const RunPlan& files) {
@@ -205,13 +217,13 @@ std::vector<FileGroup> group_files(const RunPlan& files) {
   }
   for (FileGroup& group : groups) {
     std::set<std::string> bodies, sites;
-    double deepest_m = 0;
+    group.deepest_m = -HUGE_VAL;
     for (const PlannedFile& file : group.files) {
       for (const PlannedRun& run : file.runs) {
         bodies.insert(run.body);
         sites.insert(run.site.empty() ? run.body : run.site);
-        if (run.depth_m > deepest_m) group.deepest_point = run.point;
-        deepest_m = std::max(deepest_m, run.depth_m);
+        if (run.depth_m > group.deepest_m) group.deepest_point = run.point;
+        group.deepest_m = std::max(group.deepest_m, run.depth_m);
       }
     }
     group.bodies = bodies.size();
@@ -234,8 +246,8 @@ std::vector<SkippedProtocol> check_groups(const Case& settings, const RunPlan& f
   }
   std::vector<SkippedProtocol> skipped;
   for (const FileGroup& group : groups) {
-    for (SkippedProtocol& one : check_ranging(settings.sweep->fields(group.deepest_point), settings.ranging,
-                                              group.bodies, group.sites)) {
+    for (SkippedProtocol& one :
+         check_ranging(group.fields(*settings.sweep), settings.ranging, group.bodies, group.sites)) {
       if (std::ranges::count(skipped, one.protocol, &SkippedProtocol::protocol) == 0) {
         skipped.push_back(std::move(one));
       }

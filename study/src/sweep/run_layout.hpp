@@ -19,10 +19,15 @@ void for_each_point(const ParameterSweep& sweep, std::span<const std::size_t> po
                     const std::function<void(std::size_t point)>& work);
 
 struct RunLayout {
-  RunPlan files;      ///< Without fingerprints.
-  std::string table;  ///< The text of runs.csv.
+  RunPlan files;  ///< Without fingerprints, and with a depth of 0 where only the body tells it.
   std::size_t most_receivers = 0;
 };
+
+/// Such as "tilt_deg_10_depth_40mm".
+[[nodiscard]] std::string run_name(const SweepPoint& point, double depth_m, bool is_by_position);
+
+/// The text of runs.csv.
+[[nodiscard]] std::string run_table(const ParameterSweep& sweep, const RunPlan& files);
 
 /// Throws InputError, with case keys as places.
 [[nodiscard]] RunLayout lay_out_runs(const Case& settings);
@@ -34,6 +39,10 @@ struct FileGroup {
   std::size_t bodies = 0;
   std::size_t deepest_point = 0;
   std::size_t sites = 0;
+  double deepest_m = 0;
+
+  /// Of the deepest point, with its depth even if only the body tells it.
+  [[nodiscard]] FieldSettings fields(const ParameterSweep& sweep) const;
 };
 
 [[nodiscard]] std::vector<FileGroup> group_files(const RunPlan& files);

@@ -41,7 +41,14 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
   Demands demands;
   std::mutex demands_mutex;
   visit(points, [&](std::size_t index, const Point& planned) {
-    for (PlannedRun* run : runs_at_point.at(index)) run->fingerprint = planned.plan.fingerprint(run->depth_m);
+    for (PlannedRun* run : runs_at_point.at(index)) {
+      if (planned.fields.depths_m.empty()) {
+        run->depth_m = planned.plan.depths_m().front();
+        if (!planned.fields.position_m)
+          run->name = run_name(sweep_->point(index), run->depth_m, false) + ".h5";
+      }
+      run->fingerprint = planned.plan.fingerprint(run->depth_m);
+    }
     const std::scoped_lock lock(demands_mutex);
     const FieldPlanSummary& summary = planned.plan.summary();
     demands.memory_bytes = std::max(demands.memory_bytes, summary.memory_bytes);
@@ -54,7 +61,8 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
 
 Run SweepPlanner::simulate(const PlannedFile& file, const PlannedRun& run, const RunControl& control) const {
   const std::shared_ptr<const Point> planned = point(run.point);
-  if (planned->plan.fingerprint(run.depth_m) != run.fingerprint) {
+  if (std::ranges::count(planned->plan.depths_m(), run.depth_m) == 0 ||
+      planned->plan.fingerprint(run.depth_m) != run.fingerprint) {
     throw InputError("body.file", "the file has changed since this command began",
                      "give the command again; the runs of the former body are kept in superseded/");
   }

@@ -36,7 +36,8 @@ class SweepPlanner {
   void visit(std::span<const std::size_t> points,
              const std::function<void(std::size_t, const Point&)>& use) const;
 
-  /// Gives each run its fingerprint. Throws as for_each_point does.
+  /// Gives each run its fingerprint, and its depth where only the body tells that. Throws as for_each_point
+  /// does.
   Demands fingerprint(RunPlan& files) const;
 
   /// The run as `file` holds it. Throws InputError if a body's file has changed since it was planned.

@@ -29,13 +29,12 @@ struct Antenna {
   CustomAntenna custom{};
 };
 
-/// A second antenna with a port of its own, above the skin; or one at each receiver.
+/// A second antenna with a port of its own, above the skin. Beside receivers by points, one at each of them.
 struct ReceivingAntenna {
   Antenna antenna{.kind = AntennaKind::custom, .disc = {}};
   std::array<double, 2> offset_m{};  ///< x and y of its feed.
   double height_m = 10e-3;           ///< Of its feed, above the skin there.
   bool both_ways = false;            ///< S21 is simulated too, and not taken from S12.
-  bool at_receivers = false;  ///< In place of offset and height.
 };
 
 /// Unit vectors: along the dipole, across the discs, and normal to them. Right angles give exact zeros.

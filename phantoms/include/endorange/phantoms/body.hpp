@@ -28,8 +28,8 @@ struct Slab {
 /// What a vertical line meets, from the top. The first slab has no top and the last one's bottom is -∞.
 using Column = std::vector<Slab>;
 
-/// A body, described by lines through it, so that its interfaces are exact on any grid. make_body gives it in the
-/// frame of its site: a point of the skin is at the origin, and the air is towards +z.
+/// A body, described by lines through it, so that its interfaces are exact on any grid. make_body gives it in
+/// the frame of its site: a point of the skin is at the origin, and the air is towards +z.
 class Body {
  public:
   virtual ~Body() = default;
@@ -67,6 +67,7 @@ class Body {
                                               std::span<const Tissue> own_tissues, const Box& region);
 
 /// The body as seen from `frame`, in which it is valid within `region`. Its columns may start in tissue.
-[[nodiscard]] std::shared_ptr<const Body> view_body(std::shared_ptr<const Body> body, const Pose& frame, const Box& region);
+[[nodiscard]] std::shared_ptr<const Body> view_body(std::shared_ptr<const Body> body, const Pose& frame,
+                                                    const Box& region);
 
 }  // namespace endorange

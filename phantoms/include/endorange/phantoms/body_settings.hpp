@@ -96,6 +96,8 @@ struct VoxelSite {
   std::optional<std::string> organ{};
   std::optional<WayOut> way_out{};
   std::optional<Vec3> up{};  ///< What +y is to be nearest to.
+  /// Of a belt. The body is closed around it, and goes on beyond no face of the volume that lies along it.
+  std::optional<Vec3> belt_axis{};
 };
 
 struct CtThresholds {

@@ -57,7 +57,8 @@ class ImplantedBody {
  public:
   ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m,
                 const std::vector<std::shared_ptr<const PlacedParts>>& receiving = {});
-  ImplantedBody(const Body& body, const Antenna& antenna, double depth_m) : ImplantedBody(body, antenna, Vec3{0, 0, -depth_m}) {}
+  ImplantedBody(const Body& body, const Antenna& antenna, double depth_m)
+      : ImplantedBody(body, antenna, Vec3{0, 0, -depth_m}) {}
 
   /// The body's tissues, then the discs' insulation, then the materials of each custom antenna.
   [[nodiscard]] const std::vector<Tissue>& tissues() const { return tissues_; }

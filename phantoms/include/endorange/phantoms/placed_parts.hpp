@@ -82,6 +82,9 @@ class PlacedParts {
   /// The pairs of metal pieces that touch.
   [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> contacts() const;
 
+  /// Whether their metal meets.
+  [[nodiscard]] bool touches(const PlacedParts& other) const;
+
   /// The metal piece that a terminal of the port lies on.
   [[nodiscard]] std::optional<std::size_t> piece_at(const Vec3& terminal_m) const;
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -13,24 +12,24 @@
 
 namespace endorange {
 
-/// S-parameters of one port or two, against each port's own resistance.
+/// S-parameters of any number of ports, against each port's own resistance.
 struct ScatteringSweep {
   FrequencyGrid frequencies;
   std::vector<double> resistances_ohm;
   /// s[to][from] at each frequency, with ports numbered from 0.
-  std::array<std::array<std::vector<Complex>, 2>, 2> s{};
+  std::vector<std::vector<std::vector<Complex>>> s{};
 
   /// Fills in the column of `sender` from a simulation in which it alone sent.
   void measure(std::span<const PortTrace> ports, double interval_s, std::size_t sender);
 
-  /// Into a port, with the other one ending in its resistance.
+  /// Into a port, with the others ending in their resistances.
   [[nodiscard]] Complex impedance_ohm(std::size_t port, std::size_t frequency) const;
 
   /// Without the frequencies outside the band.
   [[nodiscard]] ScatteringSweep within(Band band) const;
 };
 
-/// Touchstone 1, which every tool reads. That has one reference resistance, so a second port is renormalised
+/// Touchstone 1, which every tool reads. That has one reference resistance, so further ports are renormalised
 /// to the first one's. `comments` are lines of printable ASCII; anything else in them becomes a space.
 [[nodiscard]] std::string touchstone_text(const ScatteringSweep& sweep,
                                           std::span<const std::string> comments);

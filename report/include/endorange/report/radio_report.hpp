@@ -28,7 +28,7 @@ struct RunChannel {
   std::vector<ReceiverChannel> by_receiver{};  ///< Only for the runs that are drawn.
 };
 
-/// The receiving antenna, and the link from port to port.
+/// A receiving antenna, and the link from port to port.
 struct PortLink {
   PortMatch match;
   double transmission_db = 0;  ///< S21 at the pulse's centre.
@@ -40,8 +40,19 @@ struct RunPorts {
   double depth_m = 0;
   PortMatch match;
   double accepted_share = 0;  ///< Of the pulse's available energy.
-  std::optional<PortLink> receiving;
+  std::vector<PortLink> receiving;
   std::optional<ScatteringSweep> sweep;  ///< Over the pulse's band; only for the runs that are drawn.
+};
+
+/// From the implant of one run to one receiver, in a case that is not by depth and height.
+struct SceneLink {
+  std::string run;
+  std::size_t receiver = 0;
+  Vec3 implant_m{};
+  Vec3 receiver_m{};
+  double distance_m = 0;
+  bool is_in_body = false;
+  ReceiverChannel channel;
 };
 
 struct ReceiverFit {
@@ -68,6 +79,11 @@ struct RadioReport {
   std::size_t closed_links = 0;  ///< Of all runs, at the chosen receiver.
   double least_margin_db = 0;
   double deepest_closed_m = 0;  ///< All runs down to this depth have a margin; 0 if the shallowest has none.
+
+  // In a case that is not by depth and height, each run's strongest receiver stands for it above, and nothing
+  // is fitted to depth.
+  std::vector<SceneLink> links;            ///< Of `runs`, as far as a page can hold them.
+  std::optional<PathLossFit> by_distance;  ///< Of the link loss, over all links of all runs.
 };
 
 }  // namespace endorange

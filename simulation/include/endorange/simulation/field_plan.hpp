@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "endorange/simulation/field_settings.hpp"
 #include "endorange/simulation/run_control.hpp"
@@ -22,7 +23,7 @@ struct FieldError {
 struct FieldPlanSummary {
   std::string body_name;
   std::array<int, 3> grid_shape{};
-  Box box;        ///< Without the absorbing layers.
+  Box box;        ///< Without the absorbing layers. Its bounds in the results' frame, if the grid is turned.
   Vec3 cell_m{};  ///< At the feed.
   Vec3 largest_cell_m{};
   std::array<bool, 2> mirrored{};  ///< At x = 0 and at y = 0.
@@ -40,16 +41,22 @@ struct FieldPlanSummary {
 };
 
 class FieldEngine;
+struct Scene;
 
-/// The body, grid and tissue fit that all depths of a sweep share.
+/// The bodies, grids and tissue fits for all depths of a case that sweeps nothing else.
 class FieldPlan {
  public:
   /// Checks all that could stop a simulation, and allocates nothing large.
   /// Throws InputError, with case keys as places.
   explicit FieldPlan(const FieldSettings& settings);
-  ~FieldPlan();
+  /// By FDTD.
+  explicit FieldPlan(Scene scene);
 
+  /// Of the largest grid.
   [[nodiscard]] const FieldPlanSummary& summary() const;
+
+  /// One for each run: the case's own, or how deep its position is.
+  [[nodiscard]] std::vector<double> depths_m() const;
 
   /// Equal only if the run at this depth would have the same fields.
   [[nodiscard]] std::string fingerprint(double depth_m) const;
@@ -58,7 +65,9 @@ class FieldPlan {
   [[nodiscard]] Run simulate(double depth_m, const RunControl& control = {}) const;
 
  private:
-  std::unique_ptr<const FieldEngine> engine_;
+  [[nodiscard]] const FieldEngine& engine_at(double depth_m) const;
+
+  std::vector<std::shared_ptr<const FieldEngine>> engines_;
 };
 
 }  // namespace endorange

@@ -13,10 +13,41 @@
 
 namespace endorange {
 
-/// Every height at every offset. Receiver number = offset number * heights + height number.
+/// The component of E that receivers on the skin take. Vertical is towards the head.
+enum class Polarization { all, horizontal, vertical, normal, alternating };
+
+struct ReceiverPatch {
+  std::optional<Vec3> centre_m{};
+  std::array<int, 2> count{3, 3};
+  double spacing_m = 40e-3;
+};
+
+struct ReceiverBelt {
+  std::optional<Vec3> centre_m{};
+  std::optional<Vec3> axis{};  ///< Without it, towards the head.
+  int count = 8;
+};
+
 struct ReceiverSettings {
+  /// Every height at every offset. Receiver number = offset number * heights + height number.
   std::vector<double> heights_m;  ///< Above the skin at the receiver's own offset.
   std::vector<std::array<double, 2>> offsets_m{{0, 0}};
+
+  // Or else these three, in this order and in the body's frame.
+  std::vector<Vec3> points_m{};
+  ReceiverPatch patch{};
+  ReceiverBelt belt{};
+  bool points_on_skin = false;
+  double lift_m = 2.5e-3;
+  std::vector<Vec3> directions{};  ///< None, one for all, or one for each.
+  Polarization polarization = Polarization::all;
+
+  [[nodiscard]] bool is_by_points() const { return !points_m.empty() || patch.centre_m || belt.centre_m; }
+  [[nodiscard]] std::size_t count() const {
+    if (!is_by_points()) return heights_m.size() * offsets_m.size();
+    return points_m.size() + (patch.centre_m ? patch.count[0] * patch.count[1] : 0) +
+           (belt.centre_m ? belt.count : 0);
+  }
 };
 
 enum class EngineKind { fdtd, layered };
@@ -39,13 +70,20 @@ struct FieldSettings {
   BodySettings body;
   std::vector<Tissue> own_tissues;
   Antenna antenna;
-  std::vector<double> depths_m;
+  std::vector<double> depths_m;  ///< Empty if `position_m`, or the body's organ or point, places the implant.
   Pulse pulse;
   ReceiverSettings receivers;
   SolverSettings solver;
   std::optional<ReceivingAntenna> receiving_antenna{};
   std::vector<MonitorSettings> monitors{};
   ExposureSettings exposure{};
+  // In the body's frame.
+  std::optional<Vec3> position_m{};
+  std::optional<Vec3> direction{};  ///< In place of the antenna's tilt and azimuth.
+  bool allow_outside_body = false;
+
+  /// Only such runs are ranged, and their results are given from the skin above the implant.
+  [[nodiscard]] bool is_by_depth_and_height() const { return !position_m && !receivers.is_by_points(); }
 };
 
 }  // namespace endorange

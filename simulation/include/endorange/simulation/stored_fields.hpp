@@ -10,6 +10,10 @@
 
 namespace endorange {
 
+/// Only a case that is not by depth and height has it. Its files are of version 2, and the others of
+/// version 1.
+inline constexpr const char* receiver_directions_dataset = "/receivers/direction";
+
 /// Writes atomically what `write` does, the versions, and `case_text`.
 /// If there is a file `begun`, that is added to and becomes `file`.
 void write_stored_fields(const std::filesystem::path& file, const std::string& case_text,

@@ -10,6 +10,9 @@
 
 namespace endorange {
 
+/// Of a case that is not by depth and height.
+[[nodiscard]] SkippedProtocol depth_is_not_ranged();
+
 /// Cheap, and needs no fields. Returns the protocols that these depths and receivers are too few for,
 /// which a study skips. Throws InputError, with case keys as places, if the settings cannot work at all.
 [[nodiscard]] std::vector<SkippedProtocol> check_ranging(const FieldSettings& fields,

@@ -23,6 +23,12 @@ struct PathLayer {
   double to_m = 0;
 };
 
+struct PlacedReceiver {
+  Vec3 position_m{};
+  Vec3 direction{};  ///< Zero if it takes all components.
+  std::string tissue;
+};
+
 /// The body as a case places it.
 struct PlacedPhantom {
   std::string body_name;
@@ -31,6 +37,8 @@ struct PlacedPhantom {
   std::vector<PathLayer> path{};              ///< Down to the deepest implant.
   std::vector<double> depths_m{};
   std::vector<Tissue> measured_tissues{};
+  std::vector<PlacedReceiver> receivers{};  ///< Unless the case is by depth and height.
+  std::vector<Fault> faults{};              ///< For which the case would be refused.
 };
 
 struct PhantomOutcome {

@@ -16,7 +16,7 @@ namespace endorange {
 /// S11 of the implant alone. The run must have a port.
 [[nodiscard]] ScatteringSweep implant_sweep(const Run& run, const FrequencyGrid& frequencies);
 
-/// The implant and the receiving antenna, which the run must have. Unless the link was simulated both ways,
+/// The implant and the receiving antennas, which the run must have. Unless the link was simulated both ways,
 /// S21 is S12, and S11 is that of the implant alone.
 [[nodiscard]] ScatteringSweep link_sweep(const Run& run, const FrequencyGrid& frequencies);
 

@@ -18,7 +18,8 @@ struct LinkTraces {
 };
 
 /// One finished simulation: what a run file holds, apart from the case's text and the version numbers.
-/// Positions and components are in the body's frame or, for a case by depth and height, from the skin above the implant.
+/// Positions and components are in the body's frame or, for a case by depth and height, from the skin above
+/// the implant.
 struct Run {
   std::string fingerprint;  ///< Of all that determines the fields.
   std::string body_name;

@@ -1,0 +1,43 @@
+#pragma once
+
+// The figures by which a scene gets its box and its cells. Changing one changes the fields.
+
+#include "endorange/support/constants.hpp"
+
+namespace endorange::mesh {
+
+// ---- How much is simulated
+
+inline constexpr int pml_cells = 8;  ///< Their echo is below -68 dB.
+/// Flat layers send nothing back from the side.
+inline constexpr double flat_margin_m = 20 * millimetre;
+/// Fat guides waves sideways, and a real body sends some back. The higher a receiver is, the more skin it
+/// sees.
+inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0.4,
+                        widest_shaped_margin_m = 100 * millimetre;
+/// The PML absorbs near fields poorly, and those of long waves reach far. In wavelengths in air:
+inline constexpr double side_margin_waves = 1.0 / 5, headroom_waves = 1.0 / 15, core_margin_waves = 1.0 / 11;
+/// An echo from deeper than this loss, there and back, changes the signal by under 1 %.
+inline constexpr double negligible_echo_db = 36;
+inline constexpr double farthest_echo_m = 60 * millimetre;
+inline constexpr double least_clearance_m = 6 * millimetre;  ///< From any antenna or receiver to the PML.
+inline constexpr double ten_gram_cube_m =
+    22 * millimetre;  ///< SAR is averaged over so much around the antenna.
+
+// ---- How large the cells are
+
+/// In the densest tissue at the top of the band. Below the least, waves no longer propagate as they should.
+inline constexpr double cells_per_wavelength = 16.5, least_cells_per_wavelength = 7;
+inline constexpr double largest_core_cell_m = 2 * millimetre;  ///< Long waves still need the skin resolved.
+inline constexpr double air_lag_rad =
+    0.6 * degree;  ///< That the grid may add on the way to the highest receiver.
+/// The field bends sharply for about this far around a rim or a point source.
+inline constexpr double feed_surroundings_m = 1 * millimetre;
+inline constexpr int fine_cells_above_skin = 3;  ///< For a cubic through fields in the air alone.
+inline constexpr int row_multiple =
+    8;  ///< Rows are padded to whole vectors anyway, so the padding may as well be grid.
+/// The thinnest cell, as a share of the usual one, that a plane at a face may leave. It sets the time step. A
+/// face of metal can only lie on a plane, while one of a dielectric counts wherever it is.
+inline constexpr double thinnest_for_metal = 0.29, thinnest_for_dielectric = 0.49;
+
+}  // namespace endorange::mesh
