@@ -179,9 +179,10 @@ void add_scores_by_place(ErrorStatistics& statistics, const ErrorGroup& group,
   }
 }
 
-ErrorScore constant_guess_score(const ErrorGroup& group, double guess_m) {
+ErrorScore constant_guess_score(const ErrorGroup& group, const RangingDiagnostics& study) {
   std::vector<double> errors_mm;
-  for (const RangeError* error : group) errors_mm.push_back((guess_m - error->depth_m) / millimetre);
+  for (const RangeError* error : group)
+    errors_mm.push_back((study.constant_guess_for_m(*error) - error->depth_m) / millimetre);
   return score_errors(errors_mm);
 }
 
@@ -222,7 +223,7 @@ std::vector<ErrorStatistics> error_statistics(const Estimates& estimates, const 
     statistics.protocol = group.front()->protocol;
     describe_errors(statistics, group, estimates.diagnostics, settings.fit, settings.most_tested);
     statistics.add_curves(absolute_errors_mm(group));
-    statistics.constant_guess_mm = constant_guess_score(group, estimates.diagnostics.constant_guess_m);
+    statistics.constant_guess_mm = constant_guess_score(group, estimates.diagnostics);
     statistics.by_depth = statistics_by_depth(group, estimates.diagnostics, settings);
     statistics.intervals = score_intervals(group);
     // An estimator with intervals gives one answer for all receivers.

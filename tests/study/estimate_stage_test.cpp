@@ -58,6 +58,8 @@ BOOST_AUTO_TEST_CASE(stored_estimates_read_back) {
                boost::test_tools::tolerance(1e-11));
   }
   BOOST_TEST(read.diagnostics.training.size() == 2U);
+  BOOST_TEST(read.diagnostics.constant_guesses.size() == 2U);
+  BOOST_TEST(read.diagnostics.with_strength_error.size() == 4U);
   BOOST_TEST(read.diagnostics.snr.size() == 9U);
   BOOST_TEST((read.diagnostics.permittivity && read.diagnostics.example));
   write_estimates(again.path(), read);
@@ -83,8 +85,8 @@ BOOST_AUTO_TEST_CASE(missing_damaged_and_later_files_are_refused) {
   const std::string table = text_in(dir, "errors.csv");
   write_file(dir.path() / "errors.csv", table.substr(0, table.rfind("cmlp")));
   BOOST_TEST(says("it has 7 rows, and 8 were written"));
-  write_file(dir.path() / "ranging.json", R"({"format_version": 2})");
-  BOOST_TEST(says("format_version is 2"));
+  write_file(dir.path() / "ranging.json", R"({"format_version": 99})");
+  BOOST_TEST(says("format_version is 99"));
   write_file(dir.path() / "ranging.json", R"({"format_version": 1, "noise)");
   BOOST_TEST(says("damaged"));
 }

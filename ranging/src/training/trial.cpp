@@ -46,7 +46,8 @@ RangeError error_row(const Trial& trial, const MeasuredRun& run, std::size_t rec
 }
 
 std::vector<RangeError> test_errors(const Estimator& estimator, const Trial& trial,
-                                    const Measurements& measurements, const Conditions& conditions) {
+                                    const Measurements& measurements, const Conditions& conditions,
+                                    int draws) {
   const Fold& fold = *trial.fold;
   const std::vector<ReceiverList> sweeps = deal_into_sweeps(measurements.offsets()[trial.offset]);
   std::vector<RangeError> errors;
@@ -54,7 +55,7 @@ std::vector<RangeError> test_errors(const Estimator& estimator, const Trial& tri
     for (const std::span<const std::size_t> sweep : sweeps) {
       for (std::size_t i = 0; i < sweep.size(); ++i) {
         if (fold.roles[run][sweep[i]] != Role::test) continue;
-        for (int draw = 0; draw < fold.test_draws; ++draw) {
+        for (int draw = 0; draw < draws; ++draw) {
           errors.push_back(
               error_row(trial, measurements.runs()[run], sweep[i], draw,
                         estimate_at(estimator, measurements, run, sweep.first(i + 1), draw, conditions)));
@@ -135,10 +136,22 @@ std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, con
   return sweeps;
 }
 
+std::size_t test_rows(const Trial& trial, const Measurements& measurements) {
+  if (trial.kind == EstimatorKind::gp) return trial.fold->runs_that(Role::test).size();
+  std::size_t rows = 0;
+  for (const std::vector<Role>& roles : trial.fold->roles) {
+    for (const std::size_t receiver : measurements.offsets()[trial.offset])
+      rows += roles[receiver] == Role::test ? 1 : 0;
+  }
+  return rows;
+}
+
 TrialResult run_trial(const Trial& trial, const Measurements& measurements, const RangingSettings& settings) {
   const Fold& fold = *trial.fold;
   const bool across_bodies = changes_anatomy(fold.protocol);
   const Conditions conditions = conditions_for(settings.noise, trial.kind, across_bodies);
+  Conditions unknown_strength = conditions;
+  unknown_strength.errors.transmit_gain_db = strength_error_db;
   TrialResult result;
   if (trial.kind == EstimatorKind::gp) {
     Ranger ranger(trial.kind, settings, measurements.receiver_model(), array_for(trial.kind, measurements));
@@ -148,6 +161,8 @@ TrialResult run_trial(const Trial& trial, const Measurements& measurements, cons
     const bool own_draws = !across_bodies && settings.noise.enabled && !settings.noise.draws;
     result.errors = array_errors(ranger, trial, measurements, conditions,
                                  own_draws ? wanted_errors_per_depth : fold.test_draws);
+    result.with_strength_error =
+        array_errors(ranger, trial, measurements, unknown_strength, trial.strength_draws);
     return result;
   }
   const auto estimator = make_estimator(trial.kind, settings, measurements.receiver_model());
@@ -157,7 +172,9 @@ TrialResult run_trial(const Trial& trial, const Measurements& measurements, cons
   const std::vector<TrainingSweep> sweeps =
       training_sweeps(measurements, fold, measurements.offsets()[trial.offset], *estimator, conditions);
   result.training = timed_training(trial, [&] { return estimator->train(sweeps, random); });
-  result.errors = test_errors(*estimator, trial, measurements, conditions);
+  result.errors = test_errors(*estimator, trial, measurements, conditions, fold.test_draws);
+  result.with_strength_error =
+      test_errors(*estimator, trial, measurements, unknown_strength, trial.strength_draws);
   return result;
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <mutex>
 
 #include "clean/clean_estimator.hpp"
+#include "endorange/postproc/statistics/scores.hpp"
 #include "endorange/support/parallel.hpp"
 #include "training/trial.hpp"
 #include "validation/curves.hpp"
@@ -34,6 +36,53 @@ std::vector<TrialResult> run_trials(const std::vector<Trial>& trials, const Meas
   return results;
 }
 
+/// As few as give each estimator's RMSE under each protocol to about 3 %.
+void plan_strength_draws(std::vector<Trial>& trials, const Measurements& measurements) {
+  constexpr std::size_t wanted_errors = 500;
+  std::map<std::pair<EstimatorKind, Protocol>, std::size_t> rows;
+  for (const Trial& trial : trials)
+    rows[{trial.kind, trial.fold->protocol}] += test_rows(trial, measurements);
+  for (Trial& trial : trials) {
+    const std::size_t each_draw = rows[{trial.kind, trial.fold->protocol}];
+    trial.strength_draws = static_cast<int>((wanted_errors + each_draw - 1) / each_draw);
+  }
+}
+
+/// The trials of one estimator and protocol follow each other.
+std::vector<StrengthErrorScore> score_strength_errors(const std::vector<TrialResult>& results) {
+  std::vector<StrengthErrorScore> scores;
+  std::vector<std::vector<double>> errors_m;
+  for (const TrialResult& result : results) {
+    for (const RangeError& row : result.with_strength_error) {
+      if (scores.empty() || scores.back().estimator != row.estimator ||
+          scores.back().protocol != row.protocol) {
+        scores.push_back({.estimator = row.estimator, .protocol = row.protocol});
+        errors_m.emplace_back();
+      }
+      scores.back().flagged += row.flag == RangeFlag::none ? 0 : 1;
+      errors_m.back().push_back(row.error_m());
+    }
+  }
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const ErrorScore score = score_errors(errors_m[i]);
+    scores[i].errors = score.n;
+    scores[i].rmse_m = score.rmse;
+    scores[i].p90_m = score.p90;
+  }
+  return scores;
+}
+
+ConstantGuess constant_guess(const Fold& fold, const Measurements& measurements) {
+  double sum_m = 0, rows = 0;
+  for (std::size_t run = 0; run < fold.roles.size(); ++run) {
+    const auto training =
+        static_cast<double>(std::ssize(fold.roles[run]) - std::ranges::count(fold.roles[run], Role::test));
+    sum_m += training * measurements.runs()[run].depth_m;
+    rows += training;
+  }
+  return {.protocol = std::string(name_of(fold.protocol)), .fold = fold.number, .depth_m = sum_m / rows};
+}
+
 std::vector<Trial> plan_trials(const std::vector<Fold>& folds, const Measurements& measurements,
                                const RangingSettings& settings) {
   std::vector<Trial> trials;
@@ -47,6 +96,8 @@ std::vector<Trial> plan_trials(const std::vector<Fold>& folds, const Measurement
       }
     }
   }
+  if (!settings.noise.enabled || settings.noise.transmit_gain_error_db == 0)
+    plan_strength_draws(trials, measurements);
   return trials;
 }
 
@@ -107,7 +158,8 @@ RangingDiagnostics describe_study(const Measurements& measurements, const Rangin
   const std::vector<MeasuredRun>& runs = measurements.runs();
   RangingDiagnostics diagnostics;
   diagnostics.noise = settings.noise.enabled;
-  diagnostics.constant_guess_m = (runs.front().depth_m + runs.back().depth_m) / 2;
+  for (const MeasuredRun& run : runs) diagnostics.constant_guess_m += run.depth_m;
+  diagnostics.constant_guess_m /= static_cast<double>(runs.size());
   diagnostics.skipped = skipped_protocols(size_of(measurements), settings);
   diagnostics.runs = {runs.size(), measurements.bodies(), runs.front().depth_m, runs.back().depth_m};
   if (measurements.sites() == 1 && runs.front().depth_m < runs.back().depth_m &&
@@ -135,12 +187,15 @@ Estimates validate_estimators(const RunSet& runs, const RangingSettings& setting
     }
     std::ranges::move(own, std::back_inserter(folds));
   }
+  for (const Fold& fold : folds)
+    estimates.diagnostics.constant_guesses.push_back(constant_guess(fold, measurements));
   const std::vector<Trial> trials = plan_trials(folds, measurements, settings);
   std::vector<TrialResult> results = run_trials(trials, measurements, settings, on_progress);
   for (std::size_t i = 0; i < trials.size(); ++i) {
     std::ranges::move(results[i].errors, std::back_inserter(estimates.errors));
     if (trials[i].kind != EstimatorKind::clean) estimates.diagnostics.training.push_back(results[i].training);
   }
+  estimates.diagnostics.with_strength_error = score_strength_errors(results);
   estimates.diagnostics.curves = curves_of_study(folds, measurements, settings);
   return estimates;
 }

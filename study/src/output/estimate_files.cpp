@@ -24,12 +24,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReceiverSnr, depth_m, receiver, height_m, snr
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedProtocol, protocol, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccuracyPoint, snr_db, receivers, rmse_m, p90_m, bound_m)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccuracyCurves, estimator, protocol, by_snr, by_receivers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConstantGuess, protocol, fold, depth_m)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StrengthErrorScore, estimator, protocol, errors, flagged, rmse_m, p90_m)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunsRanged, count, bodies, shallowest_m, deepest_m)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangingDiagnostics, noise, constant_guess_m, skipped, training, snr)
 
 namespace {
 
-constexpr int ranging_format_version = 1;
+constexpr int ranging_format_version = 2;
 constexpr const char* errors_file_name = "errors.csv";
 constexpr const char* diagnostics_file_name = "ranging.json";
 constexpr double millimetres_per_metre = 1000;
@@ -64,6 +66,8 @@ std::string diagnostics_as_json(const Estimates& estimates) {
   if (diagnostics.example) json["example"] = *diagnostics.example;
   if (diagnostics.curves) json["curves"] = *diagnostics.curves;
   json["runs"] = diagnostics.runs;
+  json["constant_guesses"] = diagnostics.constant_guesses;
+  json["with_strength_error"] = diagnostics.with_strength_error;
   return json.dump() + "\n";
 }
 
@@ -140,11 +144,11 @@ Estimates read_estimates(const std::filesystem::path& dir) {
   try {
     const auto json = nlohmann::json::parse(read_file(file, max_table_bytes));
     const int version = json.at("format_version");
-    if (version != ranging_format_version) {
-      throw InputError(
-          file.string(),
-          fmt::format("its format_version is {}, and this program reads {}", version, ranging_format_version),
-          "use the program that wrote it, or " + remedy);
+    if (version < 1 || version > ranging_format_version) {
+      throw InputError(file.string(),
+                       fmt::format("its format_version is {}, and this program reads 1 to {}", version,
+                                   ranging_format_version),
+                       "use the program that wrote it, or " + remedy);
     }
     Estimates estimates{.errors = {}, .diagnostics = json.get<RangingDiagnostics>()};
     if (json.contains("permittivity"))
@@ -152,6 +156,10 @@ Estimates read_estimates(const std::filesystem::path& dir) {
     if (json.contains("example")) estimates.diagnostics.example = json["example"].get<ExampleTrace>();
     if (json.contains("curves")) estimates.diagnostics.curves = json["curves"].get<AccuracyCurves>();
     if (json.contains("runs")) estimates.diagnostics.runs = json["runs"].get<RunsRanged>();
+    if (version > 1) {
+      json.at("constant_guesses").get_to(estimates.diagnostics.constant_guesses);
+      json.at("with_strength_error").get_to(estimates.diagnostics.with_strength_error);
+    }
     const std::size_t rows = json.at("error_rows");
     if (rows > 0) estimates.errors = read_error_rows(dir / errors_file_name);
     if (estimates.errors.size() != rows) {

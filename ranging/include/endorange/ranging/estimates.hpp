@@ -83,11 +83,36 @@ struct RunsRanged {
   double deepest_m = 0;
 };
 
+/// The baseline of one fold: the mean depth of its training rows, which is the constant with the least RMSE
+/// on them.
+struct ConstantGuess {
+  std::string protocol;
+  int fold = 0;
+  double depth_m = 0;
+};
+
+/// The standard deviation of the error in the implant's strength that a StrengthErrorScore assumes.
+inline constexpr double strength_error_db = 1;
+
+/// An estimator that was trained with the implant's strength known exactly, tested with it off by
+/// `strength_error_db`. Flagged answers count with their own errors.
+struct StrengthErrorScore {
+  std::string estimator;
+  std::string protocol;
+  std::size_t errors = 0;
+  std::size_t flagged = 0;
+  double rmse_m = 0;
+  double p90_m = 0;
+};
+
 /// What the report needs besides the errors.
 struct RangingDiagnostics {
   /// With noise, no two errors of an estimator and protocol share any noise or jitter.
   bool noise = false;
-  double constant_guess_m = 0;  ///< The middle of the depths: what an estimator has to beat.
+  double constant_guess_m = 0;  ///< The mean depth of all runs.
+  std::vector<ConstantGuess> constant_guesses;
+  /// By estimator and protocol. Empty if the case sets noise.transmit_gain_error_db itself.
+  std::vector<StrengthErrorScore> with_strength_error;
   std::vector<SkippedProtocol> skipped;
   std::vector<TrainingRecord> training;
   std::optional<PermittivityProfile> permittivity;  ///< If CLEAN was asked for, and there are two depths.
@@ -95,6 +120,14 @@ struct RangingDiagnostics {
   std::vector<ReceiverSnr> snr;  ///< Every depth and receiver; empty without noise.
   std::optional<AccuracyCurves> curves;
   RunsRanged runs;  ///< With several bodies, `snr` is of the first.
+
+  /// What an estimator has to beat on this row. Files of version 1 have one constant for all folds.
+  [[nodiscard]] double constant_guess_for_m(const RangeError& row) const {
+    for (const ConstantGuess& guess : constant_guesses) {
+      if (guess.fold == row.fold && guess.protocol == row.protocol) return guess.depth_m;
+    }
+    return constant_guess_m;
+  }
 };
 
 struct Estimates {
