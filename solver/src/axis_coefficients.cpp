@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/solver/differences.hpp"
+#include "endorange/solver/interpolation.hpp"
+
 namespace endorange {
 namespace {
 
@@ -33,20 +36,38 @@ Stretch stretch_at(double position, double width_m, const GridAxis& axis, const 
           .pml_gain = static_cast<float>(sigma * (decay - 1) / (sigma + kappa * alpha))};
 }
 
+/// Engines see zero beyond the grid, so the weight of a point beyond a mirror goes to its image.
+std::array<double, 4> folded_difference(const GridAxis& axis, bool at_centre, int place) {
+  const int first = place - (at_centre ? 1 : 2);
+  const std::array<double, 4> weights = difference_weights(axis, at_centre, place);
+  std::array<double, 4> folded{};
+  for (int tap = 0; tap < 4; ++tap) {
+    const auto [cell, weight] = folded_weight(axis, !at_centre, {first + tap + axis.image_cells(), weights[tap]});
+    const bool is_read = cell >= 0 && (cell < axis.cells() || tap == 2);  // The third point sets the scale.
+    if (is_read && cell - first < 4) folded[cell - first] += weight;
+  }
+  return folded;
+}
+
 }  // namespace
 
-AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s) {
+AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s, bool four_points) {
   AxisCoefficients coefficients;
-  for (int cell = 0; cell < axis.cells(); ++cell) {
-    coefficients.for_e.push_back(stretch_at(cell, axis.dual_width_m(cell), axis, pml, time_step_s));
-    coefficients.for_h.push_back(stretch_at(cell + 0.5, axis.width_m(cell), axis, pml, time_step_s));
-  }
-  // Engines see zero beyond the grid. Where the image is the negative of the field, the difference is double.
-  if (axis.mirror == Mirror::magnetic) {
-    coefficients.for_e[0].scale *= 2;
-  } else {
-    coefficients.for_e[0] = {};
-    if (axis.mirror_cuts_cell()) coefficients.for_h[0].scale *= 2;
+  for (const bool at_centre : {false, true}) {
+    for (int cell = 0; cell < axis.cells(); ++cell) {
+      Stretch stretch =
+          stretch_at(cell + (at_centre ? 0.5 : 0), span_m(axis, at_centre, cell), axis, pml, time_step_s);
+      std::array<double, 4> weights = folded_difference(axis, at_centre, cell);
+      if (cell == 0 && !at_centre && axis.mirror != Mirror::magnetic) {
+        stretch = {};
+        weights = {0, 0, 1, 0};
+      }
+      stretch.scale = static_cast<float>(stretch.scale * weights[2]);
+      (at_centre ? coefficients.for_h : coefficients.for_e).push_back(stretch);
+      if (!four_points) continue;
+      const auto tap = [&weights](int point) { return static_cast<float>(weights[point] / weights[2]); };
+      (at_centre ? coefficients.taps_for_h : coefficients.taps_for_e).push_back({tap(0), tap(1), tap(3)});
+    }
   }
   return coefficients;
 }

@@ -12,6 +12,12 @@ struct Slope {
   V scale;
 };
 
+/// What a Slope holds in place of Yee's difference, which would be `third` - `second`.
+template <class V>
+ENDORANGE_INLINE V four_point_difference(const Taps<V>& taps, V first, V second, V third, V fourth) {
+  return MulAdd(taps.fourth, fourth, MulAdd(taps.first, first, MulAdd(taps.second, second, third)));
+}
+
 /// Stretches the axis as a CFS-PML does, by recursive convolution. `memory` holds two vectors, in units of
 /// `gain`.
 template <class D, class V>

@@ -5,6 +5,7 @@
 #include <functional>
 #include <iterator>
 
+#include "endorange/solver/differences.hpp"
 #include "endorange/support/constants.hpp"
 
 namespace endorange {
@@ -33,6 +34,8 @@ Grid Grid::unfolded() const {
     std::transform(half_m.rbegin(), half_m.rbegin() + axes[axis].image_cells(), std::back_inserter(nodes_m),
                    std::negate());
     nodes_m.insert(nodes_m.end(), half_m.begin(), half_m.end());
+    for (int node = 0; node < std::ssize(nodes_m) && !axes[axis].outer_weights.empty(); ++node)
+      whole.axes[axis].outer_weights.push_back(outer_weight(axes[axis], node - axes[axis].image_cells()));
   }
   return whole;
 }
@@ -80,6 +83,10 @@ std::vector<std::vector<Index3>> Grid::staircases(const Vec3& from_m, const Vec3
 double Grid::stable_time_step_s() const {
   double sum_per_m2 = 0;
   for (const GridAxis& axis : axes) {
+    if (has_four_point_differences()) {
+      sum_per_m2 += largest_squared_wavenumber_per_m2(axis) / 4;
+      continue;
+    }
     double smallest_m = axis.width_m(0);
     for (int cell = 1; cell < axis.cells(); ++cell) smallest_m = std::min(smallest_m, axis.width_m(cell));
     sum_per_m2 += 1 / (smallest_m * smallest_m);

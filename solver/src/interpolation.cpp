@@ -7,7 +7,7 @@ namespace endorange {
 
 std::vector<AxisWeight> lagrange_weights(const GridAxis& axis, bool at_centres, double position_m,
                                          double floor_m) {
-  constexpr int points = 4;
+  const int points = std::min(axis.outer_weights.empty() ? 4 : 6, axis.cells());
   constexpr double negligible = 1e-9;
   std::vector<double> places_m(axis.cells());
   for (int cell = 0; cell < axis.cells(); ++cell) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "stretch.hpp"
+
 #ifdef __CUDACC__
 #define ENDORANGE_ANYWHERE __host__ __device__ __forceinline__
 #else

@@ -86,7 +86,7 @@ class ReferenceEngine final : public Engine {
   [[nodiscard]] const Cell& neighbour(Index3 at, int axis, int direction) const {
     static const Cell beyond_the_wall;
     at[axis] += direction;
-    return at[axis] < 0 || at[axis] == shape_[axis] ? beyond_the_wall : cells_[offset(at)];
+    return at[axis] < 0 || at[axis] >= shape_[axis] ? beyond_the_wall : cells_[offset(at)];
   }
 
   void for_each_cell(void (ReferenceEngine::*update)(const Index3&)) {
@@ -97,22 +97,29 @@ class ReferenceEngine final : public Engine {
     }
   }
 
-  static Slope<float> slope(const CellField& low, const CellField& high, int axis, const Stretch& stretch,
-                            CellField& updated) {
-    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-    Slope<float> result{high.value[next] - low.value[next], high.value[last] - low.value[last],
-                        stretch.scale};
-    absorb(Tag{}, result, stretch.pml_decay, stretch.pml_gain, updated.pml_memory[axis].data());
+  /// Of the field that is not `updated`.
+  Slope<float> slope(const Index3& at, int axis, Field updated) {
+    const bool for_h = updated == Field::h;
+    const AxisCoefficients& along = scheme_.axis(axis);
+    const auto difference = [&](int component) {
+      const auto point = [&](int number) {
+        const Cell& cell = neighbour(at, axis, number - (for_h ? 1 : 2));
+        return (for_h ? cell.e : cell.h).value[component];
+      };
+      if (along.taps_for_h.empty()) return point(2) - point(1);
+      return four_point_difference((for_h ? along.taps_for_h : along.taps_for_e)[at[axis]], point(0), point(1),
+                                   point(2), point(3));
+    };
+    const Stretch& stretch = (for_h ? along.for_h : along.for_e)[at[axis]];
+    Slope<float> result{difference((axis + 1) % 3), difference((axis + 2) % 3), stretch.scale};
+    Cell& cell = cells_[offset(at)];
+    absorb(Tag{}, result, stretch.pml_decay, stretch.pml_gain, (for_h ? cell.h : cell.e).pml_memory[axis].data());
     return result;
   }
 
   void update_h(const Index3& at) {
     Cell& cell = cells_[offset(at)];
-    std::array<Slope<float>, 3> slopes{};
-    for (int axis = 0; axis < 3; ++axis) {
-      slopes[axis] =
-          slope(cell.e, neighbour(at, axis, 1).e, axis, scheme_.axis(axis).for_h[at[axis]], cell.h);
-    }
+    const std::array slopes{slope(at, 0, Field::h), slope(at, 1, Field::h), slope(at, 2, Field::h)};
     for (int axis = 0; axis < 3; ++axis) {
       cell.h.value[axis] = advance_h(cell.h.value[axis], slopes[(axis + 1) % 3], slopes[(axis + 2) % 3]);
     }
@@ -120,11 +127,7 @@ class ReferenceEngine final : public Engine {
 
   void update_e(const Index3& at) {
     Cell& cell = cells_[offset(at)];
-    std::array<Slope<float>, 3> slopes{};
-    for (int axis = 0; axis < 3; ++axis) {
-      slopes[axis] =
-          slope(neighbour(at, axis, -1).h, cell.h, axis, scheme_.axis(axis).for_e[at[axis]], cell.e);
-    }
+    const std::array slopes{slope(at, 0, Field::e), slope(at, 1, Field::e), slope(at, 2, Field::e)};
     for (int axis = 0; axis < 3; ++axis) {
       cell.e.value[axis] = advance_e<max_debye_poles>(
           Tag{}, cell.e.value[axis], curl(slopes[(axis + 1) % 3], slopes[(axis + 2) % 3]),

@@ -4,13 +4,15 @@
 #include <cmath>
 #include <span>
 
+#include "endorange/solver/differences.hpp"
+
 namespace endorange {
 namespace {
 
 /// Of the dual cell that an E edge passes through.
 double cross_section_m2(const Grid& grid, const YeePoint& edge) {
   const int a = (edge.axis + 1) % 3, b = (edge.axis + 2) % 3;
-  return grid.axes[a].dual_width_m(edge.cell[a]) * grid.axes[b].dual_width_m(edge.cell[b]);
+  return span_m(grid.axes[a], false, edge.cell[a]) * span_m(grid.axes[b], false, edge.cell[b]);
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ RowMedia classify_row(const PlaneCoefficients& plane, int row_length, int j) {
 Scheme::Scheme(const Model& model) : model_(model) {
   const double step_s = model.time_step_s;
   for (int axis = 0; axis < 3; ++axis)
-    axes_[axis] = axis_coefficients(model.grid.axes[axis], model.pml, step_s);
+    axes_[axis] = axis_coefficients(model.grid.axes[axis], model.pml, step_s, has_four_points());
   for (int pole = 0; pole < poles(); ++pole) {
     const double tau_s = model.relaxation_times_s[pole];
     pole_decay_.at(pole) = static_cast<float>((2 * tau_s - step_s) / (2 * tau_s + step_s));
@@ -47,7 +49,7 @@ void Scheme::add_port(const LumpedPort& port) {
   for (const WeightedPoint& edge : edges) {
     if (edge.is_image) continue;
     const double share =
-        edge.weight / model_.grid.axes[edge.point.axis].width_m(edge.point.cell[edge.point.axis]);
+        edge.weight / span_m(model_.grid.axes[edge.point.axis], true, edge.point.cell[edge.point.axis]);
     const double per_ohm_m2 = share / (port.resistance_ohm * cross_section_m2(model_.grid, edge.point));
     driven_edges_.push_back(
         {edge.point, static_cast<int>(sources_.size()), per_ohm_m2, std::abs(per_ohm_m2) * length_m});
@@ -60,10 +62,10 @@ void Scheme::add_dipole(const PointDipole& dipole) {
   const Grid& grid = model_.grid;
   for (int axis = 0; axis < 3; ++axis) {
     if (dipole.direction[axis] == 0) continue;
-    for (const WeightedPoint& edge : interpolation_stencil(grid, Field::e, axis, {dipole.position_m})) {
+    for (const WeightedPoint& edge : interpolation_stencil(grid, Field::e, axis, {dipole.position_m, dipole.interface})) {
       if (edge.is_image) continue;
       const double volume_m3 =
-          cross_section_m2(grid, edge.point) * grid.axes[axis].width_m(edge.point.cell[axis]);
+          cross_section_m2(grid, edge.point) * span_m(grid.axes[axis], true, edge.point.cell[axis]);
       driven_edges_.push_back({edge.point, static_cast<int>(sources_.size()),
                                dipole.direction[axis] * edge.weight / volume_m3, 0});
     }

@@ -42,6 +42,9 @@ class Scheme {
 
   [[nodiscard]] Index3 shape() const { return model_.grid.shape(); }
   [[nodiscard]] const AxisCoefficients& axis(int axis) const { return axes_[axis]; }
+  [[nodiscard]] bool has_four_points() const { return model_.grid.has_four_point_differences(); }
+  /// How many cells along an axis a step carries news.
+  [[nodiscard]] int reach() const { return has_four_points() ? 3 : 1; }
   [[nodiscard]] int poles() const { return static_cast<int>(model_.relaxation_times_s.size()); }
   [[nodiscard]] const std::array<float, max_debye_poles>& pole_decay() const { return pole_decay_; }
 

@@ -166,7 +166,7 @@ std::string Simulation::strongest_field_place() const {
 
 double simulation_memory_bytes(const ModelSize& size) {
   constexpr double widest_vector = 16;
-  constexpr double points_per_probe = 6 * 64;
+  const double points_per_probe = 6 * (size.four_points ? 216 : 64);
   constexpr double floats_per_watched_point = 48;  // Its bookkeeping, and its values in a batch.
   const double row_length = size.cells[0] + widest_vector;
   const double pml_share = 2.0 * size.pml_cells * (1 / size.cells[1] + 1 / size.cells[2]);

@@ -5,14 +5,12 @@
 #include <limits>
 #include <map>
 
+#include "endorange/solver/differences.hpp"
 #include "endorange/solver/interpolation.hpp"
+#include "one_sided_fit.hpp"
 
 namespace endorange {
 namespace {
-
-bool lies_at_centres(Field field, int component, int along) {
-  return (along == component) == (field == Field::e);
-}
 
 /// From the unfolded grid to the stored one.
 Stencil folded(const Grid& grid, Stencil stencil) {
@@ -30,14 +28,10 @@ Stencil folded(const Grid& grid, Stencil stencil) {
   return stencil;
 }
 
-}  // namespace
-
-Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe) {
-  const Grid whole = grid.unfolded();
+Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& position_m, double floor_m) {
   const auto weights_along = [&](int along) {
-    const double floor_m = along == 2 ? probe.floor_m : -std::numeric_limits<double>::infinity();
-    return lagrange_weights(whole.axes[along], lies_at_centres(field, axis, along), probe.position_m[along],
-                            floor_m);
+    return lagrange_weights(whole.axes[along], lies_at_centres(field, axis, along), position_m[along],
+                            along == 2 ? floor_m : -std::numeric_limits<double>::infinity());
   };
   const auto along_x = weights_along(0), along_y = weights_along(1), along_z = weights_along(2);
   Stencil stencil;
@@ -47,6 +41,23 @@ Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Pro
         stencil.push_back({{{x.cell, y.cell, z.cell}, field, axis}, x.weight * y.weight * z.weight});
       }
     }
+  }
+  return stencil;
+}
+
+}  // namespace
+
+Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe) {
+  const Grid whole = grid.unfolded();
+  const std::optional<Interface>& side = probe.interface;
+  // Yee's grid is corrected for level layers, which leave the planes above them clean.
+  const bool has_floor = side && side->normal == Vec3{0, 0, 1} && !grid.has_four_point_differences();
+  Stencil stencil = product_stencil(whole, field, axis, probe.position_m,
+                                    has_floor ? side->point_m[2] : -std::numeric_limits<double>::infinity());
+  if (side && !has_floor && !std::ranges::all_of(stencil, [&](const WeightedPoint& term) {
+        return is_clear_of(*side, whole, term.point);
+      })) {
+    stencil = one_sided_fit(whole, field, axis, probe.position_m, *side);
   }
   return folded(grid, std::move(stencil));
 }
@@ -65,7 +76,7 @@ Stencil port_stencil(const Grid& grid, const LumpedPort& port) {
   for (const auto& [edge, count] : uses) {
     const double share = count / static_cast<double>(lines.size());
     stencil.push_back(
-        {{edge.node, Field::e, edge.axis}, share * whole.axes[edge.axis].width_m(edge.node[edge.axis])});
+        {{edge.node, Field::e, edge.axis}, share * span_m(whole.axes[edge.axis], true, edge.node[edge.axis])});
   }
   return folded(grid, std::move(stencil));
 }

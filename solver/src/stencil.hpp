@@ -17,6 +17,10 @@ struct YeePoint {
   auto operator<=>(const YeePoint&) const = default;
 };
 
+[[nodiscard]] inline bool lies_at_centres(Field field, int component, int along) {
+  return (along == component) == (field == Field::e);
+}
+
 struct WeightedPoint {
   YeePoint point;
   double weight = 0;
@@ -25,8 +29,9 @@ struct WeightedPoint {
 
 using Stencil = std::vector<WeightedPoint>;
 
-/// Cubic interpolation of one component to the probe's place. Linear interpolation would lose up to 2 % of a
-/// wave in muscle on 0.5 mm cells.
+/// Interpolation of one component to the probe's place, by lagrange_weights along each axis. Linear
+/// interpolation would lose up to 2 % of a wave in muscle on 0.5 mm cells. Beside an interface it is the value
+/// of a polynomial that is fitted to the points on the probe's side.
 [[nodiscard]] Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe);
 
 /// The port's edges, each weighted by its length and its share of the current: the sum is the mean integral

@@ -9,4 +9,10 @@ struct Stretch {
   float pml_gain = 0;  ///< Zero outside the PML.
 };
 
+/// The weights of a four-point difference, over that of its third point. That one is in Stretch::scale.
+template <class V>
+struct Taps {
+  V first, second, fourth;
+};
+
 }  // namespace endorange

@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(traces_and_monitors_are_bit_identical_on_any_ranks) {
     BOOST_TEST_REQUIRE(Ranks::world().count() > 1);
     for (std::uint64_t seed = 50; seed < 62; ++seed) {
       BOOST_TEST_INFO_SCOPE("seed " << seed);
-      const Model model = seed % 2 == 0 ? random_model(seed) : monitored_model(seed);
+      const Model model = seed / 2 % 2 == 0 ? random_model(seed) : monitored_model(seed);
       Simulation shared(model, {.ranks = Ranks::world()}), alone(model);
       shared.advance(std::llround(duration_s / model.time_step_s));
       alone.advance(shared.steps());

@@ -2,16 +2,17 @@
 #include <boost/test/unit_test.hpp>
 
 #include "endorange/support/random.hpp"
-#include "models.hpp"
+#include "random_model.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(mirrors)
 
 /// Graded, with the mirror at node 0 or through the middle of cell 0.
-GridAxis half_axis(Mirror mirror, bool cuts_cell, RandomEngine& random) {
+GridAxis half_axis(Mirror mirror, bool cuts_cell, bool four_points, RandomEngine& random) {
   GridAxis axis{{cuts_cell ? -0.5e-3 : 0, cuts_cell ? 0.5e-3 : 1e-3}, mirror};
   for (int cell = 0; cell < 14; ++cell)
     axis.nodes_m.push_back(axis.nodes_m.back() + 1e-3 + 1e-6 * static_cast<double>(random() % 400));
+  if (four_points) testing::widen_at_random(axis, random);
   return axis;
 }
 
@@ -64,21 +65,22 @@ void check_same_field(const VectorTrace& half, const VectorTrace& whole) {
 BOOST_AUTO_TEST_CASE(a_quarter_has_the_fields_of_the_whole) {
   RandomEngine random = random_stream(5, {});
   for (const int source_axis : {0, 1, 2}) {
-    for (const bool cuts_cell : {false, true}) {
+    for (const auto& [cuts_cell, four_points] : {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
       Grid quarter;
       for (const int axis : {0, 1}) {
         quarter.axes[axis] = half_axis(axis == source_axis ? Mirror::electric : Mirror::magnetic,
-                                       cuts_cell && axis == source_axis, random);
+                                       cuts_cell && axis == source_axis, four_points, random);
       }
       quarter.axes[2] = GridAxis::uniform(-10e-3, 1e-3, 22);
       for (const bool is_port : {false, true}) {
-        BOOST_TEST_CONTEXT("source along " << source_axis << ", cut " << cuts_cell << ", port " << is_port) {
+        BOOST_TEST_CONTEXT("source along " << source_axis << ", cut " << cuts_cell << ", four points " << four_points << ", port " << is_port) {
           const Traces folded = traces_of(quarter, source_axis, is_port),
                        whole = traces_of(quarter.unfolded(), source_axis, is_port);
           for (std::size_t probe = 0; probe < whole.receivers.size(); ++probe) {
             check_same_field(folded.receivers[probe].e_v_per_m, whole.receivers[probe].e_v_per_m);
-            // H vanishes on the axis of an upright source.
-            if (source_axis != 2 || probe > 0)
+            // H vanishes on the axis of an upright source. Beside it rounding shows too, unless that is
+            // symmetric, as in Yee's differences.
+            if (source_axis != 2 || probe > (four_points ? 1U : 0U))
               check_same_field(folded.receivers[probe].h_a_per_m, whole.receivers[probe].h_a_per_m);
           }
           if (is_port)

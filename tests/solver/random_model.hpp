@@ -1,5 +1,6 @@
 #pragma once
 
+#include "endorange/solver/differences.hpp"
 #include "endorange/support/random.hpp"
 #include "models.hpp"
 
@@ -26,7 +27,14 @@ inline PlaneMedia random_plane(RandomEngine random, const Index3& shape) {
   return media;
 }
 
-/// Awkward sizes, graded cells, any number of poles, metal, and sources and probes off the nodes.
+/// Four-point differences of any weight, which here and there are Yee's.
+inline void widen_at_random(GridAxis& axis, RandomEngine& random) {
+  axis.outer_weights.resize(axis.nodes_m.size());
+  for (double& weight : axis.outer_weights)
+    weight = whole_between(random, 0, 5) == 0 ? 0 : tuned_outer_weight(real_between(random, 0, 2));
+}
+
+/// Odd seeds give four-point differences. Awkward sizes, graded cells, any number of poles, metal, and sources and probes off the nodes.
 inline Model random_model(std::uint64_t seed, int row_length = 0) {
   RandomEngine random = random_stream(seed, {});
   Model model;
@@ -37,6 +45,7 @@ inline Model random_model(std::uint64_t seed, int row_length = 0) {
       nodes_m.push_back(nodes_m.back() + real_between(random, 1e-3, 1.5e-3));
     }
   }
+  for (int axis = 0; axis < 3 && seed % 2 == 1; ++axis) widen_at_random(model.grid.axes[axis], random);
   const Index3 shape = model.grid.shape();
   const auto anywhere = [&] {
     Vec3 place_m = model.grid.node_m(shape);

@@ -16,6 +16,10 @@ inline constexpr std::array<int, 3> h_slot{2, 3, 5};
 inline constexpr int field_slots = 6;
 inline constexpr int pml_slots = 4;      ///< For each axis that absorbs: two for H, then two for E.
 inline constexpr int stretch_slots = 6;  ///< A Stretch for H, then one for E.
+inline constexpr int tap_slots = 6;  ///< Likewise for Taps.
+
+/// What a kernel takes one step on. Four-point differences need H ahead of E, so they take two passes.
+enum class RowPass { yee, h, e };
 
 /// What all rows share.
 struct RowContext {
@@ -24,6 +28,7 @@ struct RowContext {
   int first_plain_block = 0;
   int end_plain_block = 0;
   const float* x_stretch = nullptr;
+  const float* x_taps = nullptr;
   const float* media_table = nullptr;
   const float* wall = nullptr;  ///< Zeros.
   std::array<float, max_debye_poles> pole_decay{};
@@ -44,9 +49,12 @@ struct RowRun {
   const Stretch* y_for_e = nullptr;
   const Stretch* z_for_h = nullptr;
   const Stretch* z_for_e = nullptr;
+  // For RowPass::h and RowPass::e.
+  const float* fields_beyond = nullptr;  ///< Two planes above for H, and two below for E.
+  const Taps<float>* y_taps = nullptr;
+  const Taps<float>* z_taps = nullptr;
 };
 
-/// Takes H and then E of each row one step on.
 using RowKernel = void (*)(const RowContext& context, const RowRun& run);
 
 struct RowKind {
@@ -62,7 +70,7 @@ struct RowKind {
 struct RowKernels {
   std::string instruction_set;
   int lanes = 0;
-  RowKernel (*choose)(const RowKind& kind) = nullptr;
+  RowKernel (*choose)(RowPass pass, const RowKind& kind) = nullptr;
 };
 
 /// For each instruction set that this processor has, the best first.

@@ -14,17 +14,19 @@ RowStorage::RowStorage(const Scheme& scheme, const RowKernels& kernels, PlaneRan
       held_(held),
       lanes_(kernels.lanes),
       padding_((lanes_ - shape_[0] % lanes_) % lanes_),
-      planes_(held.count() + 2) {
+      rim_(scheme.has_four_points() ? 2 : 1),
+      planes_(held.count() + 2 * rim_) {
   context_.blocks = (padding_ + shape_[0]) / lanes_;
   context_.pole_decay = scheme.pole_decay();
   lay_out_x_stretch();
+  if (scheme.has_four_points()) lay_out_x_taps();
 
   MediaTable table(lanes_, padding_, scheme.poles());
   std::vector<std::vector<Injection>> injections(held.count());
   parallel_for(injections.size(), [&](std::size_t index) {
     const int k = held.first + static_cast<int>(index);
     PlaneCoefficients plane = scheme.plane(k);
-    planes_[index + 1] = lay_out_plane(k, table.add_plane(plane, shape_[0]), kernels);
+    planes_[index + rim_] = lay_out_plane(k, table.add_plane(plane, shape_[0]), kernels);
     injections[index] = std::move(plane.injections);
   });
   for (const auto& in_plane : injections) {
@@ -58,6 +60,21 @@ void RowStorage::lay_out_x_stretch() {
   context_.x_stretch = table;
 }
 
+void RowStorage::lay_out_x_taps() {
+  const AxisCoefficients& x = scheme_.axis(0);
+  float* const table = x_taps_.emplace(row_floats(tap_slots)).data();
+  for (int i = 0; i < shape_[0]; ++i) {
+    int at = (padding_ + i) / lanes_ * tap_slots * lanes_ + (padding_ + i) % lanes_;
+    for (const Taps<float>& taps : {x.taps_for_h[i], x.taps_for_e[i]}) {
+      for (const float value : {taps.first, taps.second, taps.fourth}) {
+        table[at] = value;
+        at += lanes_;
+      }
+    }
+  }
+  context_.x_taps = table;
+}
+
 RowStorage::Plane RowStorage::lay_out_plane(int k, PlaneOffsets media, const RowKernels& kernels) const {
   Plane plane;
   for (int j = 0; j < shape_[1]; ++j) {
@@ -66,11 +83,11 @@ RowStorage::Plane RowStorage::lay_out_plane(int k, PlaneOffsets media, const Row
                        scheme_.axis(1).absorbs(j), scheme_.axis(2).absorbs(k)};
     if (j == 0 || kind != plane.bands.back().kind ||
         (row.media == RowMedia::uniform && row.first != plane.bands.back().first_offset)) {
-      plane.bands.push_back({j, j, kind, kernels.choose(kind), row.first});
+      plane.bands.push_back({j, j, kind, kernels.choose(scheme_.has_four_points() ? RowPass::e : RowPass::yee, kind), kernels.choose(RowPass::h, kind), row.first});
     }
     ++plane.bands.back().end_row;
   }
-  plane.floats = (shape_[1] + 2) * row_floats(field_slots);
+  plane.floats = (shape_[1] + 2 * rim_) * row_floats(field_slots);
   for (Band& band : plane.bands) {
     const auto take = [&](std::size_t floats_per_row) {
       return std::exchange(plane.floats, plane.floats + (band.end_row - band.first_row) * floats_per_row);
@@ -93,13 +110,14 @@ void RowStorage::allocate_state() {
   state_->spread_over_memory_nodes();
   for (Plane& plane : planes_) plane.state = std::exchange(next, next + plane.floats);
   // It is never written, so it takes no memory.
-  float* const wall = wall_.emplace((shape_[1] + 2) * row_floats(field_slots)).data();
-  context_.wall = planes_.front().state = planes_.back().state = wall;
+  float* const wall = wall_.emplace((shape_[1] + 2 * rim_) * row_floats(field_slots)).data();
+  context_.wall = wall;
+  for (int plane = 0; plane < rim_; ++plane) planes_[plane].state = planes_.rbegin()[plane].state = wall;
 }
 
 RowRun RowStorage::run_of(int k, const Band& band, int first_row, int end_row) const {
   const Plane& plane = plane_at(k);
-  const std::size_t fields_at = (first_row + 1) * row_floats(field_slots),
+  const std::size_t fields_at = (first_row + rim_) * row_floats(field_slots),
                     skipped = first_row - band.first_row;
   const auto pml_memory = [&](int axis, bool absorbs) {
     return absorbs ? plane.state + band.pml_memory_at[axis] + skipped * pml_row_floats(axis) : nullptr;
@@ -120,11 +138,19 @@ RowRun RowStorage::run_of(int k, const Band& band, int first_row, int end_row) c
           .z_for_e = &scheme_.axis(2).for_e[k]};
 }
 
-void RowStorage::advance_rows(int k, int first_row, int end_row) const {
+void RowStorage::advance_rows(RowPass pass, int k, int first_row, int end_row) const {
   for (const Band& band : plane_at(k).bands) {
     if (band.end_row <= first_row) continue;
-    band.kernel(context_,
-                run_of(k, band, std::max(first_row, band.first_row), std::min(end_row, band.end_row)));
+    const int first = std::max(first_row, band.first_row);
+    RowRun run = run_of(k, band, first, std::min(end_row, band.end_row));
+    const bool for_h = pass == RowPass::h;
+    if (pass != RowPass::yee) {
+      const auto taps = for_h ? &AxisCoefficients::taps_for_h : &AxisCoefficients::taps_for_e;
+      run.fields_beyond = plane_at(for_h ? k + 2 : k - 2).state + (run.fields - plane_at(k).state);
+      run.y_taps = &(scheme_.axis(1).*taps)[first];
+      run.z_taps = &(scheme_.axis(2).*taps)[k];
+    }
+    (for_h ? band.h_kernel : band.kernel)(context_, run);
     if (band.end_row >= end_row) return;
   }
 }
@@ -132,7 +158,7 @@ void RowStorage::advance_rows(int k, int first_row, int end_row) const {
 float* RowStorage::address(const YeePoint& point) const {
   const int slot = (point.field == Field::e ? e_slot : h_slot)[point.axis], lane = padding_ + point.cell[0];
   const int within_row = (lane / lanes_ * field_slots + slot) * lanes_ + lane % lanes_;
-  return plane_at(point.cell[2]).state + (point.cell[1] + 1) * row_floats(field_slots) + within_row;
+  return plane_at(point.cell[2]).state + (point.cell[1] + rim_) * row_floats(field_slots) + within_row;
 }
 
 void RowStorage::read_row(const YeePoint& first, std::span<float> values) const {

@@ -19,7 +19,7 @@ class RowStorage {
  public:
   RowStorage(const Scheme& scheme, const RowKernels& kernels, PlaneRange held);
 
-  void advance_rows(int k, int first_row, int end_row) const;
+  void advance_rows(RowPass pass, int k, int first_row, int end_row) const;
 
   [[nodiscard]] float* address(const YeePoint& point) const;
   void read_row(const YeePoint& first, std::span<float> values) const;
@@ -37,13 +37,14 @@ class RowStorage {
     int first_row = 0;
     int end_row = 0;
     RowKind kind;
-    RowKernel kernel = nullptr;
+    RowKernel kernel = nullptr;  ///< For the pass that takes E on.
+    RowKernel h_kernel = nullptr;
     std::size_t first_offset = 0;
     std::size_t poles_at = 0;
     std::array<std::size_t, 3> pml_memory_at{};
   };
 
-  /// A row of zeros, the rows' fields, another row of zeros, and then each band's poles and PML memory.
+  /// The rows' fields between `rim_` rows of zeros, and then each band's poles and PML memory.
   struct Plane {
     float* state = nullptr;
     std::size_t floats = 0;
@@ -51,7 +52,7 @@ class RowStorage {
     std::vector<std::uint32_t> media_offsets;
   };
 
-  [[nodiscard]] const Plane& plane_at(int k) const { return planes_[k - held_.first + 1]; }
+  [[nodiscard]] const Plane& plane_at(int k) const { return planes_[k - held_.first + rim_]; }
   [[nodiscard]] std::size_t row_floats(int slots) const {
     return std::size_t{1} * context_.blocks * slots * lanes_;
   }
@@ -64,6 +65,7 @@ class RowStorage {
   [[nodiscard]] RowRun run_of(int k, const Band& band, int first_row, int end_row) const;
 
   void lay_out_x_stretch();
+  void lay_out_x_taps();
   [[nodiscard]] Plane lay_out_plane(int k, PlaneOffsets media, const RowKernels& kernels) const;
   void allocate_state();
 
@@ -73,10 +75,11 @@ class RowStorage {
   int lanes_;
   /// Lanes before a row's first cell. Its far PML then fills whole blocks, and a mirror has no near one.
   int padding_;
+  int rim_;  ///< How many rows and planes beyond the grid a difference reads.
   RowContext context_;
-  std::vector<Plane> planes_;  ///< With one of zeros at each end.
+  std::vector<Plane> planes_;  ///< With `rim_` of zeros at each end.
   std::vector<Injection> injections_;
-  std::optional<PageBuffer> media_table_, x_stretch_, state_, wall_;
+  std::optional<PageBuffer> media_table_, x_stretch_, x_taps_, state_, wall_;
 };
 
 }  // namespace endorange

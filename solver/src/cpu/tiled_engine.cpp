@@ -37,6 +37,7 @@ class TiledEngine final : public Engine {
  public:
   TiledEngine(const Scheme& scheme, std::span<const YeePoint> watched, const EngineOptions& options)
       : rows_(scheme.shape()[1]),
+        reach_(scheme.reach()),
         options_(options),
         slab_(choose_slab(scheme, options.ranks)),
         storage_(scheme, find_row_kernels(options), slab_.held),
@@ -59,7 +60,8 @@ class TiledEngine final : public Engine {
 
   void advance(std::span<const StepIo> steps) override {
     if (slab_.halo_planes == 0) return advance_alone(steps);
-    for (auto rounds = (steps.size() + slab_.halo_planes - 1) / slab_.halo_planes; rounds > 0; --rounds) {
+    const int most_steps = slab_.halo_planes / reach_;
+    for (auto rounds = (steps.size() + most_steps - 1) / most_steps; rounds > 0; --rounds) {
       const std::size_t count = steps.size() / rounds;
       renew_halos();
       advance_alone(steps.first(count));
@@ -104,23 +106,39 @@ class TiledEngine final : public Engine {
     constexpr double usable_share = 0.45;
     const double row_bytes =
         static_cast<double>(storage_.state_of(slab_.held).size_bytes()) / rows_ / slab_.held.count();
-    return choose_tile_shape(
-        {rows_, slab_.held.count(), steps, threads_with_a_core(), usable_share * cache_bytes_ / row_bytes});
+    return choose_tile_shape({groups_of(rows_), groups_of(slab_.held.count()), steps, threads_with_a_core(),
+                              usable_share * cache_bytes_ / (row_bytes * reach_ * reach_)});
   }
+
+  /// The tiles' rows and planes are groups of as many as a step reaches. With four-point differences E trails
+  /// H by a row and a plane, which makes one more of each.
+  [[nodiscard]] int groups_of(int count) const { return reach_ == 1 ? count : count / reach_ + 1; }
 
   void advance_alone(std::span<const StepIo> steps) const {
     if (slab_.own.count() == 0) return;
     const int count = static_cast<int>(steps.size());
-    TimeTiles tiles(rows_, slab_.held.count(), count, tile_shape(count));
+    TimeTiles tiles(groups_of(rows_), groups_of(slab_.held.count()), count, tile_shape(count));
 #pragma omp parallel num_threads(options_.tile ? omp_get_max_threads() : threads_with_a_core())
     {
       const FlushDenormals flush;
-      tiles.work([&](int step, int held_plane, int first_row, int end_row) {
+      tiles.work([&](int step, int plane_group, int first_group, int end_group) {
         // What can no longer reach this rank's own planes is left out.
-        const int k = slab_.held.first + held_plane, reach = count - step;
-        if (k < slab_.own.first - reach || k >= slab_.own.end + reach - 1) return;
-        storage_.advance_rows(k, first_row, end_row);
-        apply_hooks(steps[step], k, first_row, end_row);
+        const int ahead = (count - step) * reach_;
+        const PlaneRange needed{std::max(slab_.held.first, slab_.own.first - ahead),
+                                std::min(slab_.held.end, slab_.own.end + ahead - 1)};
+        const auto advance_rows = [&](RowPass pass, int k, int trail) {
+          const int first_row = std::max(0, first_group * reach_ - trail),
+                    end_row = std::min(rows_, end_group * reach_ - trail);
+          if (!needed.contains(k - trail) || first_row >= end_row) return;
+          storage_.advance_rows(pass, k - trail, first_row, end_row);
+          if (pass != RowPass::h) apply_hooks(steps[step], k - trail, first_row, end_row);
+        };
+        const int first_plane = slab_.held.first + plane_group * reach_;
+        if (reach_ == 1) return advance_rows(RowPass::yee, first_plane, 0);
+        for (int k = first_plane; k < first_plane + reach_; ++k) {
+          advance_rows(RowPass::h, k, 0);
+          advance_rows(RowPass::e, k, 1);
+        }
       });
     }
   }
@@ -134,6 +152,7 @@ class TiledEngine final : public Engine {
   }
 
   int rows_;
+  int reach_;
   EngineOptions options_;
   RankSlab slab_;
   RowStorage storage_;

@@ -18,21 +18,22 @@ Int3 default_tile(const Index3& shape) {
 }
 
 template <int Poles = 0>
-Kernel step_kernel(const StepData& data, int poles) {
+Kernel step_kernel(const StepData& data, int poles, bool four_points) {
   if constexpr (Poles < max_debye_poles) {
-    if (poles > Poles) return step_kernel<Poles + 1>(data, poles);
+    if (poles > Poles) return step_kernel<Poles + 1>(data, poles, four_points);
   }
+  if (four_points) return FourPointKernel<false, Poles>(data);
   return StepKernel<Poles>(data);
 }
 
 }  // namespace
 
 GpuGrid::GpuGrid(const Scheme& scheme, const Device& device, const std::optional<GpuTile>& tile)
-    : device_(device), poles_per_edge_(scheme.poles()), media_(scheme, layout_of(scheme.shape()), device) {
+    : device_(device), poles_per_edge_(scheme.poles()), copies_(scheme.has_four_points() ? 1 : 2), media_(scheme, layout_of(scheme.shape()), device) {
   data_.layout = layout_of(scheme.shape());
   data_.tile = tile ? Int3{{tile->columns, tile->rows, tile->planes}} : default_tile(scheme.shape());
   for (int axis = 0; axis < 3; ++axis) set_up_axis(axis, scheme.axis(axis));
-  for (auto& copy : fields_) copy = {device, std::size_t(layout().plane_floats() * (layout().shape[2] + 2))};
+  for (int copy = 0; copy < copies_; ++copy) fields_[copy] = {device, std::size_t(layout().plane_floats() * (layout().shape[2] + 2))};
   poles_ = {device,
             std::size_t{1} * media_.first_row_of_plane.back() * layout().row_floats(3 * poles_per_edge_)};
   data_.material_rows = media_.device_material_rows.data();
@@ -62,21 +63,27 @@ void GpuGrid::set_up_axis(int axis, const AxisCoefficients& coefficients) {
   data_.end_plain.at[axis] = end / unit * unit;
 
   const Int3 size = layout().pml_shape(axis);
-  for (auto* memory : {&h_memory_[0][axis], &h_memory_[1][axis], &e_memory_[axis]}) {
-    *memory = {device_, std::size_t{1} * size[0] * size[1] * size[2]};
-  }
+  const std::size_t absorbing_cells = std::size_t{1} * size[0] * size[1] * size[2];
+  for (int copy = 0; copy < copies_; ++copy) h_memory_[copy][axis] = {device_, absorbing_cells};
+  e_memory_[axis] = {device_, absorbing_cells};
+  taps_for_h_[axis] = {device_, coefficients.taps_for_h};
+  taps_for_e_[axis] = {device_, coefficients.taps_for_e};
+  data_.taps_for_h[axis] = taps_for_h_[axis].data();
+  data_.taps_for_e[axis] = taps_for_e_[axis].data();
   data_.e_memory[axis] = e_memory_[axis].data();
 }
 
 void GpuGrid::step() {
-  const int next = 1 - present_;
+  const int next = (present_ + 1) % copies_;
   data_.fields = fields_[present_].data();
   data_.next_fields = fields_[next].data();
   for (int axis = 0; axis < 3; ++axis) {
     data_.h_memory[axis] = h_memory_[present_][axis].data();
     data_.next_h_memory[axis] = h_memory_[next][axis].data();
   }
-  device_.run(step_kernel(data_, poles_per_edge_));
+  const bool four_points = copies_ == 1;
+  if (four_points) device_.run(FourPointKernel<true, 0>(data_));
+  device_.run(step_kernel(data_, poles_per_edge_, four_points));
   present_ = next;
 }
 

@@ -30,11 +30,13 @@ class GpuGrid {
 
   const Device& device_;
   int poles_per_edge_;
+  int copies_;  ///< Of the fields: four-point differences work in place.
   StepData data_{};
   CellMedia media_;
   std::array<std::vector<AxisCell>, 3> axes_;  ///< From cell -1.
   std::array<DeviceArray<AxisCell>, 3> device_axes_;
-  int present_ = 0;  ///< Which of two copies.
+  std::array<DeviceArray<Taps<float>>, 3> taps_for_h_, taps_for_e_;
+  int present_ = 0;  ///< Which of the copies.
   std::array<DeviceArray<float>, 2> fields_;
   std::array<std::array<DeviceArray<PmlMemory>, 3>, 2> h_memory_;
   std::array<DeviceArray<PmlMemory>, 3> e_memory_;

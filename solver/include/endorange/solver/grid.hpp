@@ -38,6 +38,8 @@ struct GridAxis {
   /// With a mirror, the grid is half of a symmetric one, and the low end has no PML. The mirror is at 0,
   /// which must be node 0 or, for an electric one, the centre of cell 0.
   Mirror mirror = Mirror::none;
+  /// For each node, c₂ of the four-point difference there: see differences.hpp. Empty in Yee's scheme.
+  std::vector<double> outer_weights{};
 
   [[nodiscard]] static GridAxis uniform(double first_m, double cell_m, int cells);
 
@@ -69,6 +71,10 @@ struct Grid {
     return {axes[0].nodes_m[node[0]], axes[1].nodes_m[node[1]], axes[2].nodes_m[node[2]]};
   }
 
+  [[nodiscard]] bool has_four_point_differences() const {
+    return !(axes[0].outer_weights.empty() && axes[1].outer_weights.empty() && axes[2].outer_weights.empty());
+  }
+
   /// The whole grid, images included.
   [[nodiscard]] Grid unfolded() const;
 
@@ -79,7 +85,7 @@ struct Grid {
   [[nodiscard]] std::vector<std::vector<Index3>> staircases(const Vec3& from_m, const Vec3& to_m,
                                                             const Vec3& width_m) const;
 
-  /// 0.99 of the Courant limit of the smallest cell, in vacuum.
+  /// 0.99 of the limit in vacuum. For Yee's scheme that is taken as Courant's for the smallest cell.
   [[nodiscard]] double stable_time_step_s() const;
 };
 

@@ -12,7 +12,7 @@ struct AxisWeight {
   double weight;
 };
 
-/// Of a cubic through four nodes, or centres, none of them below `floor_m`.
+/// Of a polynomial through four nodes or centres, or six with four-point differences; none below `floor_m`.
 [[nodiscard]] std::vector<AxisWeight> lagrange_weights(
     const GridAxis& axis, bool at_centres, double position_m,
     double floor_m = -std::numeric_limits<double>::infinity());

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "endorange/solver/grid.hpp"
@@ -31,10 +32,19 @@ struct Pml {
 /// A function of the time in seconds since the start.
 using Waveform = std::function<double(double)>;
 
+/// Where two media meet, such as the skin under a receiver. Fields jump or kink there, so a point beside it is
+/// interpolated from its own side alone.
+struct Interface {
+  Vec3 point_m{};
+  Vec3 normal{0, 0, 1};  ///< A unit vector, towards that side.
+};
+
+/// It is spread with the weights with which a Probe in its place gathers.
 struct PointDipole {
   Vec3 position_m{};
   Vec3 direction{1, 0, 0};  ///< Its length scales the moment.
   Waveform moment_a_m;
+  std::optional<Interface> interface{};
 };
 
 /// A voltage source and its resistance, along the grid's staircase from one terminal to the other.
@@ -49,8 +59,7 @@ struct LumpedPort {
 
 struct Probe {
   Vec3 position_m{};
-  /// Nothing below this height is interpolated from, since fields jump or kink at an interface.
-  double floor_m = -std::numeric_limits<double>::infinity();
+  std::optional<Interface> interface{};
 };
 
 /// All that the solver needs to know. Sources and probes are those of the unfolded grid, and the sources

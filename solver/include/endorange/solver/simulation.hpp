@@ -13,7 +13,8 @@
 
 namespace endorange {
 
-/// A strip of `rows` rows is taken `steps` time steps forward in one sweep along z.
+/// A strip of `rows` rows is taken `steps` time steps forward in one sweep along z. With four-point
+/// differences, rows count in threes.
 struct TileShape {
   int rows = 0;
   int steps = 0;
@@ -48,6 +49,7 @@ struct ModelSize {
   double material_fraction = 1;  ///< Of the z planes that are not all vacuum.
   double probes = 0;
   double samples = 0;
+  bool four_points = false;
 };
 
 [[nodiscard]] double simulation_memory_bytes(const ModelSize& size);
@@ -71,7 +73,7 @@ struct Recording {
   std::vector<double> unfinished_sample;
 };
 
-/// Maxwell's equations on a Yee grid, from rest. Runs on OpenMP's number of threads.
+/// Maxwell's equations on Yee's staggered grid, from rest. Runs on OpenMP's number of threads.
 class Simulation {
  public:
   explicit Simulation(Model model, const EngineOptions& options = {});
