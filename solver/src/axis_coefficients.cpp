@@ -42,7 +42,8 @@ std::array<double, 4> folded_difference(const GridAxis& axis, bool at_centre, in
   const std::array<double, 4> weights = difference_weights(axis, at_centre, place);
   std::array<double, 4> folded{};
   for (int tap = 0; tap < 4; ++tap) {
-    const auto [cell, weight] = folded_weight(axis, !at_centre, {first + tap + axis.image_cells(), weights[tap]});
+    const auto [cell, weight] =
+        folded_weight(axis, !at_centre, {first + tap + axis.image_cells(), weights[tap]});
     const bool is_read = cell >= 0 && (cell < axis.cells() || tap == 2);  // The third point sets the scale.
     if (is_read && cell - first < 4) folded[cell - first] += weight;
   }
@@ -51,7 +52,8 @@ std::array<double, 4> folded_difference(const GridAxis& axis, bool at_centre, in
 
 }  // namespace
 
-AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s, bool four_points) {
+AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s,
+                                   bool four_points) {
   AxisCoefficients coefficients;
   for (const bool at_centre : {false, true}) {
     for (int cell = 0; cell < axis.cells(); ++cell) {

@@ -8,8 +8,8 @@
 namespace endorange {
 
 struct AxisCoefficients {
-  std::vector<Stretch> for_e;  ///< At the nodes.
-  std::vector<Stretch> for_h;  ///< At the cell centres.
+  std::vector<Stretch> for_e;                       ///< At the nodes.
+  std::vector<Stretch> for_h;                       ///< At the cell centres.
   std::vector<Taps<float>> taps_for_e, taps_for_h;  ///< Likewise; empty in Yee's scheme.
 
   [[nodiscard]] bool absorbs(int cell) const {
@@ -17,6 +17,7 @@ struct AxisCoefficients {
   }
 };
 
-[[nodiscard]] AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s, bool four_points);
+[[nodiscard]] AxisCoefficients axis_coefficients(const GridAxis& axis, const Pml& pml, double time_step_s,
+                                                 bool four_points);
 
 }  // namespace endorange

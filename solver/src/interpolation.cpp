@@ -6,8 +6,7 @@
 namespace endorange {
 
 std::vector<AxisWeight> lagrange_weights(const GridAxis& axis, bool at_centres, double position_m,
-                                         double floor_m) {
-  const int points = std::min(axis.outer_weights.empty() ? 4 : 6, axis.cells());
+                                         double floor_m, double ceiling_m) {
   constexpr double negligible = 1e-9;
   std::vector<double> places_m(axis.cells());
   for (int cell = 0; cell < axis.cells(); ++cell) {
@@ -16,9 +15,18 @@ std::vector<AxisWeight> lagrange_weights(const GridAxis& axis, bool at_centres, 
   const auto first_from = [&](double limit_m) {
     return static_cast<int>(std::ranges::lower_bound(places_m, limit_m) - places_m.begin());
   };
-  const int centred = first_from(position_m) - points / 2;
-  const int allowed = first_from(floor_m - negligible * axis.width_m(0));
-  const int first = std::min(std::max(centred, allowed), axis.cells() - points);
+  const int above = first_from(position_m);
+  int lowest = first_from(floor_m - negligible * axis.width_m(0)),
+      end = first_from(ceiling_m + negligible * axis.width_m(0));
+  if (lowest >= end) {
+    lowest = std::clamp(first_from(position_m - axis.width_m(std::min(above, axis.cells() - 1)) / 2), 0,
+                        axis.cells() - 1);
+    end = lowest + 1;
+  }
+  // Off its middle, a polynomial of a high degree magnifies errors.
+  const bool takes_six = !axis.outer_weights.empty() && lowest <= above - 3 && above + 3 <= end;
+  const int points = std::min(takes_six ? 6 : 4, end - lowest);
+  const int first = std::clamp(above - points / 2, lowest, end - points);
 
   std::vector<AxisWeight> weights;
   for (int cell = first; cell < first + points; ++cell) {

@@ -107,13 +107,14 @@ class ReferenceEngine final : public Engine {
         return (for_h ? cell.e : cell.h).value[component];
       };
       if (along.taps_for_h.empty()) return point(2) - point(1);
-      return four_point_difference((for_h ? along.taps_for_h : along.taps_for_e)[at[axis]], point(0), point(1),
-                                   point(2), point(3));
+      return four_point_difference((for_h ? along.taps_for_h : along.taps_for_e)[at[axis]], point(0),
+                                   point(1), point(2), point(3));
     };
     const Stretch& stretch = (for_h ? along.for_h : along.for_e)[at[axis]];
     Slope<float> result{difference((axis + 1) % 3), difference((axis + 2) % 3), stretch.scale};
     Cell& cell = cells_[offset(at)];
-    absorb(Tag{}, result, stretch.pml_decay, stretch.pml_gain, (for_h ? cell.h : cell.e).pml_memory[axis].data());
+    absorb(Tag{}, result, stretch.pml_decay, stretch.pml_gain,
+           (for_h ? cell.h : cell.e).pml_memory[axis].data());
     return result;
   }
 

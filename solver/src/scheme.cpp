@@ -62,7 +62,8 @@ void Scheme::add_dipole(const PointDipole& dipole) {
   const Grid& grid = model_.grid;
   for (int axis = 0; axis < 3; ++axis) {
     if (dipole.direction[axis] == 0) continue;
-    for (const WeightedPoint& edge : interpolation_stencil(grid, Field::e, axis, {dipole.position_m, dipole.interface})) {
+    for (const WeightedPoint& edge :
+         interpolation_stencil(grid, Field::e, axis, {dipole.position_m, dipole.surroundings})) {
       if (edge.is_image) continue;
       const double volume_m3 =
           cross_section_m2(grid, edge.point) * span_m(grid.axes[axis], true, edge.point.cell[axis]);

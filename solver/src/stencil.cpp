@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "endorange/solver/differences.hpp"
@@ -28,10 +27,10 @@ Stencil folded(const Grid& grid, Stencil stencil) {
   return stencil;
 }
 
-Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& position_m, double floor_m) {
+Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& position_m, const Box& within) {
   const auto weights_along = [&](int along) {
     return lagrange_weights(whole.axes[along], lies_at_centres(field, axis, along), position_m[along],
-                            along == 2 ? floor_m : -std::numeric_limits<double>::infinity());
+                            within.low_m[along], within.high_m[along]);
   };
   const auto along_x = weights_along(0), along_y = weights_along(1), along_z = weights_along(2);
   Stencil stencil;
@@ -49,11 +48,20 @@ Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& po
 
 Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe) {
   const Grid whole = grid.unfolded();
-  const std::optional<Interface>& side = probe.interface;
+  const std::optional<Interface>& side = probe.surroundings.interface;
   // Yee's grid is corrected for level layers, which leave the planes above them clean.
   const bool has_floor = side && side->normal == Vec3{0, 0, 1} && !grid.has_four_point_differences();
-  Stencil stencil = product_stencil(whole, field, axis, probe.position_m,
-                                    has_floor ? side->point_m[2] : -std::numeric_limits<double>::infinity());
+  Box within = Surroundings{}.medium;
+  if (field == Field::e) {
+    // The whole of an edge must be in the medium.
+    const GridAxis& own = whole.axes[axis];
+    const double half_m =
+        0.45 * own.dual_width_m(std::min(own.nearest_node(probe.position_m[axis]), own.cells() - 1));
+    within.low_m[axis] = probe.surroundings.medium.low_m[axis] + half_m;
+    within.high_m[axis] = probe.surroundings.medium.high_m[axis] - half_m;
+  }
+  if (has_floor) within.low_m[2] = side->point_m[2];
+  Stencil stencil = product_stencil(whole, field, axis, probe.position_m, within);
   if (side && !has_floor && !std::ranges::all_of(stencil, [&](const WeightedPoint& term) {
         return is_clear_of(*side, whole, term.point);
       })) {
@@ -75,8 +83,8 @@ Stencil port_stencil(const Grid& grid, const LumpedPort& port) {
   Stencil stencil;
   for (const auto& [edge, count] : uses) {
     const double share = count / static_cast<double>(lines.size());
-    stencil.push_back(
-        {{edge.node, Field::e, edge.axis}, share * span_m(whole.axes[edge.axis], true, edge.node[edge.axis])});
+    stencil.push_back({{edge.node, Field::e, edge.axis},
+                       share * span_m(whole.axes[edge.axis], true, edge.node[edge.axis])});
   }
   return folded(grid, std::move(stencil));
 }

@@ -34,7 +34,9 @@ BOOST_AUTO_TEST_CASE(a_lossless_box_rings_on_at_the_time_step_and_diverges_just_
     model.ports.clear();
     model.steps_per_sample = 1;
     // A kick, which rings every mode.
-    model.dipoles[0].moment_a_m = [step_s = model.time_step_s](double time_s) { return time_s < step_s ? 1 : 0; };
+    model.dipoles[0].moment_a_m = [step_s = model.time_step_s](double time_s) {
+      return time_s < step_s ? 1 : 0;
+    };
     const VectorTrace e = run_for(model, 6000 * model.time_step_s).receivers[0].e_v_per_m;
     BOOST_TEST(strongest(e, 5000, 6000) < 2 * strongest(e, 0, 1000));
     model.time_step_s *= 1.06;
@@ -48,12 +50,12 @@ BOOST_AUTO_TEST_CASE(swapping_source_and_probe_changes_nothing_on_any_grid) {
     start.pml.cells = 0;  // The ends would reach into it.
     RandomEngine random = random_stream(seed, {7});
     std::array ends{start.probes[0], start.probes[1]};
-    ends[0].interface = {ends[0].position_m, random_direction(random)};
+    ends[0].surroundings.interface = {ends[0].position_m, random_direction(random)};
     const std::array directions{random_direction(random), random_direction(random)};
     const auto received = [&](int from, int to) {
       Model model = start;
       model.ports.clear();
-      model.dipoles = {{ends[from].position_m, directions[from], short_waveform, ends[from].interface}};
+      model.dipoles = {{ends[from].position_m, directions[from], short_waveform, ends[from].surroundings}};
       model.probes = {ends[to]};
       VectorTrace trace = run_for(model, 1e-9).receivers[0].e_v_per_m;
       for (auto& e : trace)
@@ -77,7 +79,8 @@ BOOST_AUTO_TEST_CASE(a_probe_beside_an_interface_reads_a_quadratic_field_from_it
     };
     double sum = 0;
     const int component = static_cast<int>(seed % 3);
-    for (const WeightedPoint& term : interpolation_stencil(model.grid, Field::e, component, {at_m, Interface{at_m, normal}})) {
+    for (const WeightedPoint& term :
+         interpolation_stencil(model.grid, Field::e, component, {at_m, {Interface{at_m, normal}}})) {
       Vec3 place_m = model.grid.node_m(term.point.cell);
       place_m[component] = model.grid.axes[component].centre_m(term.point.cell[component]);
       sum += term.weight * field(place_m);

@@ -65,7 +65,8 @@ void check_same_field(const VectorTrace& half, const VectorTrace& whole) {
 BOOST_AUTO_TEST_CASE(a_quarter_has_the_fields_of_the_whole) {
   RandomEngine random = random_stream(5, {});
   for (const int source_axis : {0, 1, 2}) {
-    for (const auto& [cuts_cell, four_points] : {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
+    for (const auto& [cuts_cell, four_points] :
+         {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
       Grid quarter;
       for (const int axis : {0, 1}) {
         quarter.axes[axis] = half_axis(axis == source_axis ? Mirror::electric : Mirror::magnetic,
@@ -73,7 +74,8 @@ BOOST_AUTO_TEST_CASE(a_quarter_has_the_fields_of_the_whole) {
       }
       quarter.axes[2] = GridAxis::uniform(-10e-3, 1e-3, 22);
       for (const bool is_port : {false, true}) {
-        BOOST_TEST_CONTEXT("source along " << source_axis << ", cut " << cuts_cell << ", four points " << four_points << ", port " << is_port) {
+        BOOST_TEST_CONTEXT("source along " << source_axis << ", cut " << cuts_cell << ", four points "
+                                           << four_points << ", port " << is_port) {
           const Traces folded = traces_of(quarter, source_axis, is_port),
                        whole = traces_of(quarter.unfolded(), source_axis, is_port);
           for (std::size_t probe = 0; probe < whole.receivers.size(); ++probe) {

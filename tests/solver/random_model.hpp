@@ -34,7 +34,8 @@ inline void widen_at_random(GridAxis& axis, RandomEngine& random) {
     weight = whole_between(random, 0, 5) == 0 ? 0 : tuned_outer_weight(real_between(random, 0, 2));
 }
 
-/// Odd seeds give four-point differences. Awkward sizes, graded cells, any number of poles, metal, and sources and probes off the nodes.
+/// Odd seeds give four-point differences. Awkward sizes, graded cells, any number of poles, metal, and
+/// sources and probes off the nodes.
 inline Model random_model(std::uint64_t seed, int row_length = 0) {
   RandomEngine random = random_stream(seed, {});
   Model model;

@@ -125,7 +125,7 @@ void ImplantedBody::add_source(const Pulse& pulse, bool grid_corrected, Model& m
                                std::size_t sender) const {
   if (antenna_.kind == AntennaKind::point_dipole) {
     std::ranges::move(
-        point_source(body_, feed_m_, antenna_axes(antenna_)[0], pulse, model.grid.axes[2], grid_corrected),
+        point_source(body_, feed_m_, antenna_axes(antenna_)[0], pulse, model.grid, grid_corrected),
         std::back_inserter(model.dipoles));
     return;
   }

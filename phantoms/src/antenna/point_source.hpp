@@ -12,6 +12,6 @@ namespace endorange {
 /// `grid_corrected` is as for MediaSampler.
 [[nodiscard]] std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m,
                                                     const Vec3& direction, const Pulse& pulse,
-                                                    const GridAxis& z, bool grid_corrected);
+                                                    const Grid& grid, bool grid_corrected);
 
 }  // namespace endorange

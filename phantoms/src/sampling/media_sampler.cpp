@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
+#include "endorange/solver/differences.hpp"
 #include "sampling/column_fill.hpp"
 #include "sampling/parts_on_grid.hpp"
+#include "sampling/sharpened_media.hpp"
 
 namespace endorange {
 namespace {
@@ -17,6 +20,24 @@ Column extruded_beyond(Column column, const Box& box) {
   last->bottom_m = -std::numeric_limits<double>::infinity();
   column.erase(last + 1, column.end());
   return column;
+}
+
+std::vector<int> plain_cells(const GridAxis& axis) {
+  std::vector<int> cells;
+  for (int cell = 0; cell < axis.cells(); ++cell) {
+    if (outer_weight(axis, cell) == 0 && outer_weight(axis, cell + 1) == 0) cells.push_back(cell);
+  }
+  return cells;
+}
+
+/// Those that the edges of these cells take their means from.
+std::set<int> strips_of(const std::vector<int>& cells, const Strips& strips) {
+  std::set<int> used;
+  for (const int cell : cells) {
+    for (int strip = strips.around_node(cell).begin; strip < strips.of_cell(cell).end; ++strip)
+      used.insert(strip);
+  }
+  return used;
 }
 
 struct ColumnOrder {
@@ -84,6 +105,12 @@ class PaletteBuilder {
   PaletteBuilder(const Mixtures& mixtures, const DebyeBasis& basis, std::vector<Medium>& palette)
       : mixtures_(mixtures), basis_(basis), palette_(palette) {}
 
+  /// The mixtures from `first` on are the media that the palette starts with.
+  void know_from(std::uint32_t first) {
+    entries_.resize(first);
+    for (std::uint32_t entry = 0; entry < palette_.size(); ++entry) entries_.emplace_back(entry);
+  }
+
   std::uint32_t entry(std::uint32_t mixture) {
     if (mixture >= entries_.size()) entries_.resize(mixture + 1);
     std::optional<std::uint32_t>& known = entries_[mixture];
@@ -109,37 +136,36 @@ MediaSampler::MediaSampler(const ImplantedBody& body, const Grid& grid, const Bo
     : body_(body),
       grid_(grid),
       basis_(std::move(basis)),
-      grid_corrected_(grid_corrected),
+      grid_corrected_(grid_corrected && !grid.has_four_point_differences()),
       antenna_(body.antenna_edges(grid)),
       strips_{Strips(grid.axes[0]), Strips(grid.axes[1])} {
   for (const auto& [parts, first_material] : body.custom_antennas())
     custom_.push_back(std::make_shared<PartsOnGrid>(*parts, first_material, grid));
+  const auto column_at = [&](double x_m, double y_m) {
+    return extruded_beyond(body.column_to_sample(std::clamp(x_m, box.low_m[0], box.high_m[0]),
+                                                 std::clamp(y_m, box.low_m[1], box.high_m[1])),
+                           box);
+  };
+  if (grid.has_four_point_differences())
+    sharpened_ = std::make_shared<SharpenedMedia>(grid, column_at, body.tissues(), basis_);
+  std::ranges::transform(grid.axes, plain_cells_.begin(), plain_cells);
+
   std::map<Column, std::uint32_t, ColumnOrder> numbers;
-  const std::vector<double>& places_m = strips_[0].middles_m();
-  std::vector<Column> line(places_m.size());
-  for (const double y_m : strips_[1].middles_m()) {
-    for (std::size_t i = 0; i < places_m.size(); ++i) {
-      line[i] = extruded_beyond(body.column_to_sample(std::clamp(places_m[i], box.low_m[0], box.high_m[0]),
-                                                      std::clamp(y_m, box.low_m[1], box.high_m[1])),
-                                box);
-    }
-    for (const Column& column : line) {
-      const auto [found, is_new] = numbers.try_emplace(column, static_cast<std::uint32_t>(columns_.size()));
-      if (is_new) columns_.push_back(column);
-      column_numbers_.push_back(found->second);
+  const std::vector<double>&x_m = strips_[0].middles_m(), &y_m = strips_[1].middles_m();
+  const std::set<int> along_x = strips_of(plain_cells_[0], strips_[0]);
+  column_numbers_.resize(x_m.size() * y_m.size());
+  for (const int b : strips_of(plain_cells_[1], strips_[1])) {
+    for (const int a : along_x) {
+      const auto [found, is_new] =
+          numbers.try_emplace(column_at(x_m[a], y_m[b]), static_cast<std::uint32_t>(columns_.size()));
+      if (is_new) columns_.push_back(found->first);
+      column_numbers_[b * x_m.size() + a] = found->second;
     }
   }
 }
 
-PlaneMedia MediaSampler::plane(int k) const {
+void MediaSampler::mix_columns(int k, Mixtures& mixtures, PlaneMedia& media) const {
   const GridAxis &x = grid_.axes[0], &y = grid_.axes[1], &z = grid_.axes[2];
-  std::vector<PermittivitySpectrum> pure;
-  for (const Tissue& tissue : body_.tissues()) {
-    pure.push_back(
-        permittivity_spectrum(tissue, basis_.frequencies_hz, grid_corrected_ ? z.dual_width_m(k) : 0));
-  }
-  pure.emplace_back(basis_.frequencies_hz.size(), 1e12);  // Metal, as a part of an edge.
-  Mixtures mixtures(std::move(pure));
   std::vector<std::uint32_t> in_plane, upright;  // What each column is to a level edge and to an upright one.
   MixtureParts parts;
   const double lowest_m = k < 2 ? z.nodes_m[0] - z.width_m(0) : z.centre_m(k - 2),
@@ -159,18 +185,46 @@ PlaneMedia MediaSampler::plane(int k) const {
     upright.push_back(mixtures.mix(Arrangement::in_series, parts));
   }
 
-  PlaneMedia media;
-  PaletteBuilder palette(mixtures, basis_, media.palette);
   EdgeMixer mixer(strips_, column_numbers_, mixtures);
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<std::uint32_t>& of_column = axis == 2 ? upright : in_plane;
-    media.edges[axis].assign(std::size_t{1} * x.cells() * y.cells(), of_column[0]);
-    if (std::ranges::count(of_column, of_column[0]) == std::ssize(of_column)) continue;
-    for (int j = 0; j < y.cells(); ++j) {
-      for (int i = 0; i < x.cells(); ++i)
+    if (!sharpened_) {
+      media.edges[axis].assign(std::size_t{1} * x.cells() * y.cells(), of_column[0]);
+      if (std::ranges::count(of_column, of_column[0]) == std::ssize(of_column)) continue;
+    }
+    for (const int j : plain_cells_[1]) {
+      for (const int i : plain_cells_[0])
         media.edges[axis][std::size_t{1} * j * x.cells() + i] = mixer.mixture(axis, i, j, of_column);
     }
   }
+}
+
+PlaneMedia MediaSampler::plane(int k) const {
+  const GridAxis &x = grid_.axes[0], &z = grid_.axes[2];
+  PlaneMedia media = sharpened_ ? sharpened_->plane(k) : PlaneMedia{};
+  const bool is_plain = std::ranges::binary_search(plain_cells_[2], k);
+  if (!is_plain && antenna_.metal.empty() && custom_.empty()) return media;
+  std::vector<PermittivitySpectrum> spectra;
+  for (const Tissue& tissue : body_.tissues()) {
+    spectra.push_back(
+        permittivity_spectrum(tissue, basis_.frequencies_hz, grid_corrected_ ? z.dual_width_m(k) : 0));
+  }
+  spectra.emplace_back(basis_.frequencies_hz.size(), 1e12);  // Metal, as a part of an edge.
+  const auto first_sharpened = static_cast<std::uint32_t>(spectra.size());
+  for (const Medium& medium : media.palette) {
+    PermittivitySpectrum& spectrum = spectra.emplace_back(basis_.frequencies_hz.size());
+    std::ranges::transform(basis_.frequencies_hz, spectrum.begin(), [&](double frequency_hz) {
+      return relative_permittivity(medium, basis_.relaxation_times_s, frequency_hz);
+    });
+  }
+  for (auto& entries : media.edges) {
+    for (std::uint32_t& entry : entries) entry += first_sharpened;
+  }
+  Mixtures mixtures(std::move(spectra));
+  if (is_plain) mix_columns(k, mixtures, media);
+  PaletteBuilder palette(mixtures, basis_, media.palette);
+  palette.know_from(first_sharpened);
+
   const auto entry_of = [&](const GridEdge& edge) -> std::uint32_t& {
     return media.edges[edge.axis][std::size_t{1} * edge.node[1] * x.cells() + edge.node[0]];
   };

@@ -5,6 +5,7 @@
 
 #include "endorange/phantoms/link_path.hpp"
 #include "endorange/phantoms/media_sampler.hpp"
+#include "endorange/phantoms/point_dipole.hpp"
 #include "endorange/simulation/machine_memory.hpp"
 #include "endorange/simulation/pulse_shaping.hpp"
 #include "endorange/solver/stop_rule.hpp"
@@ -54,10 +55,6 @@ struct FdtdEngine final : FieldEngine {
       : own(std::move(given)), sender(sending_port), pulse(simulated_pulse(own.pulse)), body(own.body) {
     if (own.receivers.empty()) throw_if_any(faults);
     resolution = choose_resolution(own, faults);
-    for (const Receiver& receiver : own.receivers) {
-      probes.push_back({receiver.position_m});
-      if (own.is_upright) probes.back().floor_m = receiver.skin.position_m[2];
-    }
     extent = choose_extent(own);
     basis = choose_debye_basis(body->tissues(), own.pulse.band(), corrected_cell_m());
     const GridPlan plan = plan_grid(own, extent, resolution, faults);
@@ -71,11 +68,18 @@ struct FdtdEngine final : FieldEngine {
     const double memory_bytes = checked_memory_bytes(shape, faults);
     throw_if_any(faults);
 
+    for (const Receiver& receiver : own.receivers) probes.push_back(probe_at(receiver));
     extent.box = with_images(extent.box, grid);
     digest = scene_digest(own, extent.box, grid);
     if (sender != 0) digest.add(sender);
     summarise(memory_bytes);
     plan_monitors();
+  }
+
+  [[nodiscard]] Probe probe_at(const Receiver& receiver) const {
+    const Vec3& at_m = receiver.position_m;
+    if (grid.has_four_point_differences()) return {at_m, surroundings_of(*body, grid, at_m, pulse.center_hz)};
+    return own.is_upright ? Probe{at_m, {Interface{receiver.skin.position_m}}} : Probe{at_m};
   }
 
   [[nodiscard]] MonitorPlan monitors_at(const ImplantPlace& place) const {
@@ -139,7 +143,7 @@ struct FdtdEngine final : FieldEngine {
                          .pml_cells = mesh::pml_cells,
                          .debye_poles = static_cast<int>(basis.relaxation_times_s.size()),
                          .material_fraction = 1 - air_planes / cells[2],
-                         .probes = static_cast<double>(probes.size()),
+                         .probes = static_cast<double>(own.receivers.size()),
                          .samples = most_samples()};
     const double bytes = simulation_memory_bytes(size) + bytes_per_footprint_cell * cells[0] * cells[1];
     check_memory(bytes, size, "solver.cell_mm",

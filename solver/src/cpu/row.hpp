@@ -16,7 +16,7 @@ inline constexpr std::array<int, 3> h_slot{2, 3, 5};
 inline constexpr int field_slots = 6;
 inline constexpr int pml_slots = 4;      ///< For each axis that absorbs: two for H, then two for E.
 inline constexpr int stretch_slots = 6;  ///< A Stretch for H, then one for E.
-inline constexpr int tap_slots = 6;  ///< Likewise for Taps.
+inline constexpr int tap_slots = 6;      ///< Likewise for Taps.
 
 /// What a kernel takes one step on. Four-point differences need H ahead of E, so they take two passes.
 enum class RowPass { yee, h, e };

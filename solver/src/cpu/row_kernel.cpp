@@ -54,9 +54,11 @@ RowKernel choose_for_media(const RowKind& kind) {
     }
   }
   if (kind.absorbs_y) {
-    return kind.absorbs_z ? advance_rows<Pass, Media, Poles, true, true> : advance_rows<Pass, Media, Poles, true, false>;
+    return kind.absorbs_z ? advance_rows<Pass, Media, Poles, true, true>
+                          : advance_rows<Pass, Media, Poles, true, false>;
   }
-  return kind.absorbs_z ? advance_rows<Pass, Media, Poles, false, true> : advance_rows<Pass, Media, Poles, false, false>;
+  return kind.absorbs_z ? advance_rows<Pass, Media, Poles, false, true>
+                        : advance_rows<Pass, Media, Poles, false, false>;
 }
 
 template <RowPass Pass>

@@ -83,7 +83,9 @@ RowStorage::Plane RowStorage::lay_out_plane(int k, PlaneOffsets media, const Row
                        scheme_.axis(1).absorbs(j), scheme_.axis(2).absorbs(k)};
     if (j == 0 || kind != plane.bands.back().kind ||
         (row.media == RowMedia::uniform && row.first != plane.bands.back().first_offset)) {
-      plane.bands.push_back({j, j, kind, kernels.choose(scheme_.has_four_points() ? RowPass::e : RowPass::yee, kind), kernels.choose(RowPass::h, kind), row.first});
+      plane.bands.push_back({j, j, kind,
+                             kernels.choose(scheme_.has_four_points() ? RowPass::e : RowPass::yee, kind),
+                             kernels.choose(RowPass::h, kind), row.first});
     }
     ++plane.bands.back().end_row;
   }

@@ -126,13 +126,14 @@ class RowWalk {
     const float *const y_low = here_ - row_floats_, *const y_high = here_ + row_floats_;
     const float *const z_low = here_ + z_low_, *const z_high = here_ + z_high_;
     const Triple e = load_field(e_slot);
-    const Triple h = step_h<AbsorbsX>(
-        {window<1>(e.y, load(x_high, e_slot[1])) - e.y, window<1>(e.z, load(x_high, e_slot[2])) - e.z,
-         load(x_stretch_, 0)},
-        {load(y_high, e_slot[2]) - e.z, load(y_high, e_slot[0]) - e.x, y_for_h_.scale},
-        {load(z_high, e_slot[0]) - e.x, load(z_high, e_slot[1]) - e.y, z_for_h_.scale});
+    const Triple h =
+        step_h<AbsorbsX>({window<1>(e.y, load(x_high, e_slot[1])) - e.y,
+                          window<1>(e.z, load(x_high, e_slot[2])) - e.z, load(x_stretch_, 0)},
+                         {load(y_high, e_slot[2]) - e.z, load(y_high, e_slot[0]) - e.x, y_for_h_.scale},
+                         {load(z_high, e_slot[0]) - e.x, load(z_high, e_slot[1]) - e.y, z_for_h_.scale});
     step_e<AbsorbsX>(
-        e, {h.y - window<lanes - 1>(last_y_, h.y), h.z - window<lanes - 1>(last_z_, h.z), load(x_stretch_, 3)},
+        e,
+        {h.y - window<lanes - 1>(last_y_, h.y), h.z - window<lanes - 1>(last_z_, h.z), load(x_stretch_, 3)},
         {h.z - load(y_low, h_slot[2]), h.x - load(y_low, h_slot[0]), y_for_e_.scale},
         {h.x - load(z_low, h_slot[0]), h.y - load(z_low, h_slot[1]), z_for_e_.scale});
     last_y_ = h.y;
@@ -149,12 +150,13 @@ class RowWalk {
   HWY_INLINE Vector difference_along_x(int slot, Vector last, Vector own, const float* x_high) const {
     const Vector next = load(x_high, slot);
 #if HWY_TARGET == HWY_SCALAR
-    const Vector beyond = load(here_ + (Pass == RowPass::h ? 2 : -2) * field_floats, slot);  // Or it has no weight.
+    const Vector beyond =
+        load(here_ + (Pass == RowPass::h ? 2 : -2) * field_floats, slot);  // Or it has no weight.
 #else
     const Vector beyond = Pass == RowPass::h ? window<2>(own, next) : window<lanes - 2>(last, own);
 #endif
-    return difference({load(x_taps_, 0), load(x_taps_, 1), load(x_taps_, 2)}, window<lanes - 1>(last, own), own,
-                      window<1>(own, next), beyond);
+    return difference({load(x_taps_, 0), load(x_taps_, 1), load(x_taps_, 2)}, window<lanes - 1>(last, own),
+                      own, window<1>(own, next), beyond);
   }
 
   template <bool AbsorbsX>

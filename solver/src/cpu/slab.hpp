@@ -10,7 +10,8 @@ namespace endorange {
 /// One rank's part of the grid.
 ///
 /// A step carries news Scheme::reach() planes along z. So a rank that has copies of `halo_planes` of each
-/// neighbour's planes can take several steps alone, in time tiles as usual, before the copies must be renewed.
+/// neighbour's planes can take several steps alone, in time tiles as usual, before the copies must be
+/// renewed.
 struct RankSlab {
   PlaneRange own;
   PlaneRange held;      ///< With the halos.

@@ -29,11 +29,15 @@ Kernel step_kernel(const StepData& data, int poles, bool four_points) {
 }  // namespace
 
 GpuGrid::GpuGrid(const Scheme& scheme, const Device& device, const std::optional<GpuTile>& tile)
-    : device_(device), poles_per_edge_(scheme.poles()), copies_(scheme.has_four_points() ? 1 : 2), media_(scheme, layout_of(scheme.shape()), device) {
+    : device_(device),
+      poles_per_edge_(scheme.poles()),
+      copies_(scheme.has_four_points() ? 1 : 2),
+      media_(scheme, layout_of(scheme.shape()), device) {
   data_.layout = layout_of(scheme.shape());
   data_.tile = tile ? Int3{{tile->columns, tile->rows, tile->planes}} : default_tile(scheme.shape());
   for (int axis = 0; axis < 3; ++axis) set_up_axis(axis, scheme.axis(axis));
-  for (int copy = 0; copy < copies_; ++copy) fields_[copy] = {device, std::size_t(layout().plane_floats() * (layout().shape[2] + 2))};
+  for (int copy = 0; copy < copies_; ++copy)
+    fields_[copy] = {device, std::size_t(layout().plane_floats() * (layout().shape[2] + 2))};
   poles_ = {device,
             std::size_t{1} * media_.first_row_of_plane.back() * layout().row_floats(3 * poles_per_edge_)};
   data_.material_rows = media_.device_material_rows.data();

@@ -121,7 +121,6 @@ class StepKernel : public ColumnWalk<Poles> {
     }
     return h;
   }
-
 };
 
 /// One thread for each of `count` items.
@@ -195,7 +194,8 @@ struct AddToSums {
 };
 
 using Kernel = std::variant<StepKernel<0>, StepKernel<1>, StepKernel<2>, StepKernel<3>, StepKernel<4>,
- FourPointKernel<true, 0>, FourPointKernel<false, 0>, FourPointKernel<false, 1>, FourPointKernel<false, 2>, FourPointKernel<false, 3>, FourPointKernel<false, 4>,
+                            FourPointKernel<true, 0>, FourPointKernel<false, 0>, FourPointKernel<false, 1>,
+                            FourPointKernel<false, 2>, FourPointKernel<false, 3>, FourPointKernel<false, 4>,
                             ListKernel<AddDrives>, ListKernel<ReadPoints>, ListKernel<AddToSums>>;
 
 }  // namespace endorange::gpu

@@ -10,15 +10,18 @@
 
 namespace endorange {
 
+class Mixtures;
 class PartsOnGrid;
+class SharpenedMedia;
 
 /// Puts a body on a grid. Each E edge gets the mean of what fills the cell around it: the arithmetic mean
 /// across the edge and the harmonic mean along it, refitted on the shared poles. Thicknesses along z are
-/// exact; sideways the body is sampled in Strips.
+/// exact; sideways the body is sampled in Strips. On a grid with four-point differences the means are
+/// sharpened, except around antennas, where the differences are Yee's.
 class MediaSampler {
  public:
   /// Beyond `box` the body goes on as it is on the box's faces, which the PML needs. `grid_corrected` cancels
-  /// the grid's leading errors for waves along z, in each tissue's wavenumber and at each interface.
+  /// the leading errors of Yee's grid for waves along z, in each tissue's wavenumber and at each interface.
   /// `body` and `grid` must outlive this.
   MediaSampler(const ImplantedBody& body, const Grid& grid, const Box& box, DebyeBasis basis,
                bool grid_corrected);
@@ -27,12 +30,18 @@ class MediaSampler {
   [[nodiscard]] PlaneMedia plane(int k) const;
 
  private:
+  /// Gives numbers of `mixtures` to the edges of the plain cells.
+  void mix_columns(int k, Mixtures& mixtures, PlaneMedia& media) const;
+
   const ImplantedBody& body_;
   const Grid& grid_;
   DebyeBasis basis_;
   bool grid_corrected_;
   AntennaEdges antenna_;
   std::vector<std::shared_ptr<const PartsOnGrid>> custom_;
+  std::shared_ptr<const SharpenedMedia> sharpened_;  ///< With four-point differences.
+  /// Along each axis, the cells whose differences are Yee's. Where those of all three meet, so are the means.
+  std::array<std::vector<int>, 3> plain_cells_;
   std::array<Strips, 2> strips_;
   std::vector<Column> columns_;                ///< The distinct ones.
   std::vector<std::uint32_t> column_numbers_;  ///< Where each two strips cross, x fastest.

@@ -19,6 +19,7 @@ class Strips {
 
   [[nodiscard]] const std::vector<double>& middles_m() const { return middles_m_; }
   [[nodiscard]] double width_m(int strip) const { return widths_m_[strip]; }
+  [[nodiscard]] Range of_half(int half) const { return {starts_[half], starts_[half + 1L]}; }
   [[nodiscard]] Range of_cell(int cell) const { return {starts_[2L * cell], starts_[2L * cell + 2]}; }
   [[nodiscard]] Range around_node(int node) const {
     return {node == 0 ? 0 : starts_[2L * node - 1], starts_[2L * node + 1]};

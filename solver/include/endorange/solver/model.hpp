@@ -32,11 +32,21 @@ struct Pml {
 /// A function of the time in seconds since the start.
 using Waveform = std::function<double(double)>;
 
-/// Where two media meet, such as the skin under a receiver. Fields jump or kink there, so a point beside it is
-/// interpolated from its own side alone.
+/// Where two media meet, such as the skin under a receiver. Fields jump or kink there, so a point beside it
+/// is interpolated from its own side alone.
 struct Interface {
   Vec3 point_m{};
   Vec3 normal{0, 0, 1};  ///< A unit vector, towards that side.
+};
+
+/// What keeps the interpolation to a point from reaching across a jump of the field.
+struct Surroundings {
+  static constexpr double far_m = std::numeric_limits<double>::infinity();
+
+  /// For a point in the air, where fields change slowly.
+  std::optional<Interface> interface {};
+  /// How far the point's own medium goes along each axis. Each component of E stays within it along its own.
+  Box medium{{-far_m, -far_m, -far_m}, {far_m, far_m, far_m}};
 };
 
 /// It is spread with the weights with which a Probe in its place gathers.
@@ -44,7 +54,7 @@ struct PointDipole {
   Vec3 position_m{};
   Vec3 direction{1, 0, 0};  ///< Its length scales the moment.
   Waveform moment_a_m;
-  std::optional<Interface> interface{};
+  Surroundings surroundings{};
 };
 
 /// A voltage source and its resistance, along the grid's staircase from one terminal to the other.
@@ -59,7 +69,7 @@ struct LumpedPort {
 
 struct Probe {
   Vec3 position_m{};
-  std::optional<Interface> interface{};
+  Surroundings surroundings{};
 };
 
 /// All that the solver needs to know. Sources and probes are those of the unfolded grid, and the sources

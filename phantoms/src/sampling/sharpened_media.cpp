@@ -1,0 +1,118 @@
+#include "sampling/sharpened_media.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <bit>
+#include <boost/container_hash/hash.hpp>
+#include <cmath>
+#include <unordered_map>
+
+#include "endorange/support/parallel.hpp"
+#include "sampling/edge_means.hpp"
+
+namespace endorange {
+namespace {
+
+/// Numbers media: first the tissues, and then mixtures, which are rounded to about 1 % so that they are few.
+class RoundedPalette {
+ public:
+  RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis) : palette_(palette), basis_(basis) {}
+
+  std::uint32_t entry(const BandValues& eps) {
+    constexpr int dropped_bits = 17;
+    constexpr float steps = 64;
+    const auto size_bits =
+        (std::bit_cast<std::uint32_t>(std::max(eps[1].real(), 1.0F)) + (1U << (dropped_bits - 1))) >>
+        dropped_bits;
+    const auto real = std::bit_cast<float>(size_bits << dropped_bits);
+    const auto rounded = [&](float value) {
+      return static_cast<int>(std::floor(value * (steps / real) + 0.5F));
+    };
+    const std::complex<float> below = eps[0] - eps[1], above = eps[2] - eps[1];
+    const Key key{static_cast<int>(size_bits), rounded(eps[1].imag()), rounded(below.real()),
+                  rounded(below.imag()),       rounded(above.real()),  rounded(above.imag())};
+    const auto [found, is_new] = entries_.try_emplace(key, static_cast<std::uint32_t>(palette_.size()));
+    if (is_new) {
+      const double unit = real / steps;
+      const std::complex<double> middle{real, unit * key[1]};
+      const PermittivitySpectrum target{middle + unit * std::complex<double>(key[2], key[3]), middle,
+                                        middle + unit * std::complex<double>(key[4], key[5])};
+      const bool is_air = std::ranges::count(target, 1.0) == 3;
+      palette_.push_back(is_air ? Medium{} : fit_debye(target, basis_).medium);
+    }
+    return found->second;
+  }
+
+ private:
+  using Key = std::array<int, 6>;
+
+  std::vector<Medium>& palette_;
+  const DebyeBasis& basis_;
+  std::unordered_map<Key, std::uint32_t, boost::hash<Key>> entries_;
+};
+
+}  // namespace
+
+SharpenedMedia::SharpenedMedia(const Grid& grid, const ColumnAt& column_at, std::span<const Tissue> tissues,
+                               const DebyeBasis& basis)
+    : shape_(grid.shape()) {
+  const std::vector<double>& all_hz = basis.frequencies_hz;
+  const DebyeBasis thinned{basis.relaxation_times_s,
+                           {all_hz.front(), all_hz[all_hz.size() / 2], all_hz.back()}};
+  std::vector<Blend> blends(tissues.size());
+  std::vector<Medium> pure(tissues.size());
+  for (std::size_t tissue = 0; tissue < tissues.size(); ++tissue) {
+    std::ranges::copy(permittivity_spectrum(tissues[tissue], thinned.frequencies_hz, 0),
+                      blends[tissue].direct.begin());
+    blends[tissue].inverse = blends[tissue].direct.inverse();
+    if (tissue != outside_air)
+      pure[tissue] = fit_debye(permittivity_spectrum(tissues[tissue], all_hz, 0), basis).medium;
+  }
+
+  constexpr int fewest_sheets = 12;  // Each block samples five more than its own.
+  const int blocks = std::clamp(shape_[1] / fewest_sheets, 1, omp_get_max_threads());
+  blocks_.assign(blocks, {pure, std::vector<std::array<std::vector<Run>, 3>>(shape_[2])});
+  parallel_for(blocks_.size(), [&](std::size_t number) {
+    Block& block = blocks_[number];
+    EdgeMeans means(grid, column_at, blends);
+    RoundedPalette palette(block.palette, thinned);
+    const auto first_sheet = [&](std::size_t of_block) {
+      return static_cast<int>(of_block * shape_[1] / blocks);
+    };
+    for (int j = first_sheet(number); j < first_sheet(number + 1); ++j) {
+      throw_if_cancelled();
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<std::uint32_t> entries =
+            means.entries(axis, j, [&palette](const BandValues& eps) { return palette.entry(eps); });
+        for (std::size_t k = 0; k < block.planes.size(); ++k) {
+          std::vector<Run>& runs = block.planes[k][axis];
+          for (std::size_t at = k; at < entries.size(); at += shape_[2]) {
+            if (runs.empty() || runs.back().medium != entries[at]) runs.push_back({0, entries[at]});
+            ++runs.back().edges;
+          }
+        }
+      }
+    }
+  });
+}
+
+PlaneMedia SharpenedMedia::plane(int k) const {
+  PlaneMedia media;
+  for (auto& entries : media.edges) entries.reserve(std::size_t{1} * shape_[0] * shape_[1]);
+  for (const Block& block : blocks_) {
+    std::vector<std::uint32_t> entry_of(block.palette.size(), PlaneMedia::metal);
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const Run& run : block.planes[k][axis]) {
+        if (entry_of[run.medium] == PlaneMedia::metal) {
+          entry_of[run.medium] = static_cast<std::uint32_t>(media.palette.size());
+          media.palette.push_back(block.palette[run.medium]);
+        }
+        media.edges[axis].insert(media.edges[axis].end(), run.edges, entry_of[run.medium]);
+      }
+    }
+  }
+  return media;
+}
+
+}  // namespace endorange
