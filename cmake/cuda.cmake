@@ -3,9 +3,18 @@
 set(ENDORANGE_CUDA_ARCHITECTURES "80;90" CACHE STRING "Compute capabilities; the last also serves later GPUs")
 find_package(CUDAToolkit 11.7 REQUIRED)
 
+# nvcc refuses a compiler that is newer than itself. These are CMake's own two ways of naming another.
+if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT "$ENV{CUDAHOSTCXX}" STREQUAL "")
+  set(CMAKE_CUDA_HOST_COMPILER $ENV{CUDAHOSTCXX} CACHE FILEPATH "nvcc's host compiler" FORCE)
+endif()
+
 function(endorange_add_cuda_source target source)
+  set(host_compiler ${CMAKE_CXX_COMPILER})
+  if(CMAKE_CUDA_HOST_COMPILER)
+    set(host_compiler ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
   # No contraction and no denormals, as on the CPU, so that the traces are the same.
-  set(flags -std=c++17 -O3 --fmad=false -ftz=true -ccbin ${CMAKE_CXX_COMPILER} -Xcompiler=-fPIC,-Wall,-Wextra
+  set(flags -std=c++17 -O3 --fmad=false -ftz=true -ccbin ${host_compiler} -Xcompiler=-fPIC,-Wall,-Wextra
             -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
   if(ENDORANGE_WERROR)
     list(APPEND flags -Werror=all-warnings -Xptxas=--warning-as-error)

@@ -141,7 +141,7 @@ void Call::run(const std::function<void(const Observer&)>& work) {
   // OpenMP's team ends with this thread, so a process that forks later inherits no broken one.
   std::future<void> outcome = std::async(std::launch::async, [&] {
     const CancelScope scope(&cancel);
-    if (threads) omp_set_num_threads(*threads);
+    omp_set_num_threads(threads ? *threads : default_thread_count());
     work(events.observer());
   });
   try {

@@ -11,13 +11,14 @@ from pathlib import Path
 # Open MPI's settings for more ranks than cores, and for keeping off the network.
 ON_THIS_MACHINE = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",  # Open MPI 5's name.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
 
 
-def start_ranks(ranks: int, program: str | Path, words: list, folder: Path) -> subprocess.Popen:
+def start_ranks(ranks: int, program: str | Path, words: list, folder: Path, options=()) -> subprocess.Popen:
     """Runs a copy in the scratch `folder`. mpirun refuses root, so root hands both to the user `nobody`."""
     identity, environment = {}, os.environ | ON_THIS_MACHINE
     copy = folder / Path(program).name
@@ -30,13 +31,13 @@ def start_ranks(ranks: int, program: str | Path, words: list, folder: Path) -> s
         identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         environment |= {"HOME": str(folder), "TMPDIR": str(folder)}
     mpirun = os.environ.get("ENDORANGE_MPIEXEC", "mpirun")
-    arguments = [str(word) for word in (mpirun, "-n", ranks, copy, *words)]
+    arguments = [str(word) for word in (mpirun, *options, "-n", ranks, copy, *words)]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(arguments, cwd=folder, env=environment, text=True, **pipes, **identity)
 
 
-def run_ranks(ranks: int, program: str | Path, words: list) -> subprocess.CompletedProcess:
-    with tempfile.TemporaryDirectory() as folder, start_ranks(ranks, program, words, Path(folder)) as job:
+def run_ranks(ranks: int, program: str | Path, words: list, options=()) -> subprocess.CompletedProcess:
+    with tempfile.TemporaryDirectory() as folder, start_ranks(ranks, program, words, Path(folder), options) as job:
         output = job.communicate()
         return subprocess.CompletedProcess(job.args, job.returncode, *output)
 

@@ -18,12 +18,15 @@ void add_submit_command(CommandLine& line) {
   };
   add_count("--jobs", request.jobs, "Jobs in the array; by default one for each run, up to 100");
   add_count("--ranks", request.ranks, "MPI ranks of each job, which share each run's grid");
-  add_count("--cpus", request.cpus, "Cores of each rank; by default this machine's, up to 8");
+  add_count("--cpus", request.cpus, "Cores of each rank; by default 8, or its share of a smaller machine");
   add_count("--gpus", request.gpus, "GPUs of each job, with --device cuda; by default 1");
   command.add_option("--launcher", request.launcher, "What starts the ranks")
       ->check(CLI::IsMember({"srun", "mpirun"}))
       ->capture_default_str();
   command.add_option("--sbatch", request.options, "A long option for both jobs; may be repeated")
+      ->type_name("OPTION")
+      ->allow_extra_args(false);
+  command.add_option("--report-sbatch", request.report_options, "The same, for the report job alone")
       ->type_name("OPTION")
       ->allow_extra_args(false);
   command.add_flag("--print", request.print_only, "Print the two scripts, and change nothing");

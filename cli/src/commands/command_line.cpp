@@ -3,29 +3,17 @@
 #include <omp.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstdlib>
 #include <iostream>
 #include <sstream>
-#include <thread>
 
 #include "endorange/study/progress_display.hpp"
 #include "endorange/support/errors.hpp"
+#include "endorange/support/launch.hpp"
 #include "endorange/support/ranks.hpp"
 #include "endorange/support/threads.hpp"
 #include "endorange/support/version.hpp"
 
 namespace endorange {
-namespace {
-
-/// Ranks that the launcher did not bind to cores of their own must not each take the whole machine.
-int default_thread_count() {
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / Ranks::on_this_machine();
-  return std::clamp(share, 1, omp_get_max_threads());
-}
-
-}  // namespace
 
 CommandLine::CommandLine() {
   app_.set_version_flag("--version", "endorange " + program_version());
@@ -51,6 +39,9 @@ int CommandLine::run(int argc, char** argv) {
     err << command->help();
     return exit_bad_input;
   }
+  for (const std::string& note : {separate_tasks_note(), idle_cores_note(threads_)}) {
+    if (!note.empty()) err << note + "\n";
+  }
   omp_set_num_threads(threads_ > 0 ? threads_ : default_thread_count());
   const auto write = [](const std::string& text) { std::cerr << text; };
   const Printout result = actions_.at(command)(ProgressDisplay(write, isatty(STDERR_FILENO) == 1).observer());
@@ -72,7 +63,7 @@ void CommandLine::refuse_extras() const {
 }
 
 void CommandLine::add_common_options(CLI::App& command) {
-  command.add_option("--threads", threads_, "Threads to use; by default, one for each core")
+  command.add_option("--threads", threads_, "Threads to use; by default, one for each core of the job")
       ->type_name("N")
       ->check(CLI::Range(1, max_threads).description(""))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);

@@ -1,5 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/work_options.hpp"
+#include "endorange/support/launch.hpp"
 #include "endorange/study/stages.hpp"
 #include "endorange/support/errors.hpp"
 
@@ -18,6 +19,7 @@ ReportOutcome report_on(const std::vector<std::filesystem::path>& folders, Study
 
 CLI::App& with_work_options(CLI::App& command, StudyRequest& study) {
   const auto choose = [&study](const std::string& name) {
+    if (name == "grid") require_one_mpi_world("--ranks-share grid");
     if (name != "auto") study.work.ranks_share = name == "runs" ? RanksShare::runs : RanksShare::grid;
   };
   with_case_and_output(command, study)

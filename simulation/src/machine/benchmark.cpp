@@ -77,8 +77,13 @@ BenchmarkResult time_workload(const BenchmarkRequest& request, const Ranks& rank
                          .device = device});
   ranks.barrier();
   const double setup_s = total.elapsed_s();
+  // The first steps start threads and touch pages, or load a GPU's kernels and raise its clock.
+  constexpr std::int64_t longest_warm_up = 32;
+  simulation.advance(std::clamp<std::int64_t>(steps / 8, 1, longest_warm_up));
+  ranks.barrier();
+  const Stopwatch stepping;
   simulation.advance(steps);
-  const double stepping_s = total.elapsed_s() - setup_s;
+  const double stepping_s = stepping.elapsed_s();
   const double cells = side * side * side;
   return {.workload = request.workload,
           .instruction_set = device == "cpu" ? instruction_set : gpu_facts(device).model,

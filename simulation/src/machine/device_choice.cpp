@@ -8,16 +8,22 @@
 #include "endorange/solver/devices.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/ranks.hpp"
+#include "endorange/support/text.hpp"
+#include "machine/gpu_deal.hpp"
 
 namespace endorange {
 namespace {
 
-std::size_t rank_within_machine() {
+/// For each rank, the identities of the GPUs that it sees.
+std::vector<std::vector<std::string>> gpus_of_all_ranks(const std::vector<std::string>& devices) {
   utsname machine{};
   uname(&machine);
-  const Ranks world = Ranks::world();
-  const std::vector<std::string> names = world.gather(machine.nodename);
-  return std::count(names.begin(), names.begin() + world.rank(), machine.nodename);
+  std::string own;
+  for (const std::string& device : devices) own += fmt::format("{}/{} ", machine.nodename, gpu_identity(device));
+  const std::vector<std::string> lists = Ranks::world().gather(own);
+  std::vector<std::vector<std::string>> seen(lists.size());
+  std::ranges::transform(lists, seen.begin(), [](const std::string& list) { return words_of(list); });
+  return seen;
 }
 
 }  // namespace
@@ -29,11 +35,8 @@ double gpu_memory_bytes(const FieldPlanSummary& plan) {
 std::vector<std::string> choose_devices(const std::string& choice, double gpu_bytes) {
   std::vector<std::string> all = list_devices(choice), own;
   if (choice == "cpu") return all;
-  for (std::size_t number = rank_within_machine() % all.size(); number < all.size();
-       number += Ranks::on_this_machine()) {
+  for (const auto [number, sharing] : deal_gpus(gpus_of_all_ranks(all), Ranks::world().rank())) {
     const GpuFacts gpu = gpu_facts(all[number]);
-    const std::size_t sharing =
-        1 + (std::max<std::size_t>(Ranks::on_this_machine(), number + 1) - number - 1) / all.size();
     if (static_cast<double>(sharing) * gpu_bytes > gpu.free_bytes) {
       throw InputError(
           "--device " + choice,

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <string>
 
+#include "endorange/support/control_group.hpp"
+#include "endorange/support/launch.hpp"
 #include "endorange/support/ranks.hpp"
 
 namespace endorange {
@@ -22,18 +22,7 @@ void lift_memory_limit() { plans_for_other_machines = true; }
 
 double memory_limit_bytes() {
   double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
-  // Batch systems and containers set the limit on this process's control group or on one above it.
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      if (double bytes = 0; std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> bytes) {
-        limit = std::min(limit, bytes);
-      }
-      if (group.empty()) break;
-    }
-  }
-  limit /= Ranks::on_this_machine();
+  limit = std::min(limit, control_group_limits().memory_bytes) / tasks_on_this_machine();
   if (rlimit address_space{}; getrlimit(RLIMIT_AS, &address_space) == 0) {
     limit = std::min(limit, static_cast<double>(address_space.rlim_cur));
   }

@@ -115,6 +115,12 @@ CudaCensus count_cuda_devices() {
           "check CUDA_VISIBLE_DEVICES and that the job asks for a GPU; or use --device cpu"};
 }
 
+std::string cuda_device_uuid(int number) {
+  cudaDeviceProp properties{};
+  require(cudaGetDeviceProperties(&properties, number));
+  return {properties.uuid.bytes, sizeof properties.uuid.bytes};
+}
+
 std::unique_ptr<Device> make_cuda_device(int number) { return std::make_unique<CudaDevice>(number); }
 
 }  // namespace endorange::gpu

@@ -38,6 +38,8 @@ struct CudaCensus {
   std::string remedy;
 };
 [[nodiscard]] CudaCensus count_cuda_devices();
+/// The bytes of its UUID.
+[[nodiscard]] std::string cuda_device_uuid(int number);
 /// Throws std::runtime_error if the GPU is busy, or if this program has no code for it.
 [[nodiscard]] std::unique_ptr<Device> make_cuda_device(int number);
 

@@ -69,6 +69,14 @@ std::unique_ptr<gpu::Device> gpu::open_device(const std::string& name) {
   }
 }
 
+std::string gpu_identity(const std::string& device) {
+  const auto [kind, number] = parse_device(device);
+  if (kind != "cuda") return device;
+  std::string digits;
+  for (const unsigned char byte : gpu::cuda_device_uuid(number.value())) digits += fmt::format("{:02x}", byte);
+  return digits;
+}
+
 GpuFacts gpu_facts(const std::string& device) {
   const auto opened = gpu::open_device(device);
   return {opened->name(), static_cast<double>(opened->free_bytes())};

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,17 +10,13 @@ namespace endorange {
 /// One word for the shell, whatever it holds.
 [[nodiscard]] std::string shell_word(const std::string& text);
 
-/// Throws InputError unless each is an option of sbatch that a script can hold as it is.
-void check_sbatch_options(std::span<const std::string> options);
-
 struct SlurmJob {
   std::vector<std::string> command;
   std::filesystem::path working_dir;
   int cpus = 1;
-  int gpus = 0;
   std::int64_t minutes = 0;
   std::int64_t memory_mb = 0;        ///< Of each rank.
-  std::vector<std::string> options;  ///< The user's.
+  std::vector<std::string> options;  ///< The user's, and the request for GPUs.
 };
 
 /// An array whose jobs add their --shard to the command. Shortly before its time limit, a job asks the

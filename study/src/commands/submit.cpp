@@ -1,6 +1,7 @@
 #include "endorange/study/submit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <cstdio>
 
 #include "cluster/job_scripts.hpp"
+#include "cluster/sbatch_options.hpp"
 #include "commands/simulate.hpp"
 #include "endorange/simulation/device_choice.hpp"
 #include "endorange/simulation/machine_memory.hpp"
@@ -64,18 +66,26 @@ std::vector<std::string> simulate_command(const SubmitRequest& request, const st
   return words;
 }
 
-SubmitOutcome plan_jobs(const SubmitRequest& request, const PlannedStudy& study) {
-  const int gpus = request.study.work.device == "cpu" ? 0 : request.gpus.value_or(1);
-  constexpr int most_default_cpus = 8;
+int gpus_of_job(const SubmitRequest& request) {
+  return request.study.work.device == "cpu" ? 0 : request.gpus.value_or(1);
+}
+
+/// A machine with few cores may be the whole cluster, so there all ranks together must fit.
+int default_cpus(int ranks) {
+  constexpr int most = 8;
+  return omp_get_max_threads() > most ? most : std::max(1, omp_get_max_threads() / ranks);
+}
+
+SubmitOutcome plan_jobs(const SubmitRequest& request, const SbatchOptions& options, const PlannedStudy& study) {
   constexpr std::size_t most_default_jobs = 100;
   SubmitOutcome outcome;
-  outcome.cpus = request.cpus.value_or(std::min(omp_get_max_threads(), most_default_cpus));
+  outcome.cpus = request.cpus.value_or(default_cpus(request.ranks));
   const CheckOutcome check = check_for_jobs(on_this_cpu(request.study), outcome.cpus);
   const bool has_grids = study.demands().has_grids;
   const std::size_t default_jobs = has_grids ? most_default_jobs : 1;
-  const std::size_t at_once = std::max(gpus, 1);
-  outcome.jobs = static_cast<int>(
-      std::min((study.files().size() + at_once - 1) / at_once, request.jobs ? *request.jobs : default_jobs));
+  const std::size_t at_once = std::max(gpus_of_job(request), 1);
+  outcome.jobs = options.array_jobs.value_or(static_cast<int>(
+      std::min((study.files().size() + at_once - 1) / at_once, request.jobs ? *request.jobs : default_jobs)));
   const auto runs = static_cast<double>(check.runs);
   outcome.minutes = minutes_to_ask(std::ceil(runs / outcome.jobs) * check.longest_run_s / request.ranks);
   const double share = has_grids ? rank_memory_share(check.plan.grid_shape[2], request.ranks) : 1;
@@ -88,10 +98,9 @@ SubmitOutcome plan_jobs(const SubmitRequest& request, const PlannedStudy& study)
   SlurmJob job{.command = simulate_command(request, program, dir),
                .working_dir = request.print_only ? std::filesystem::current_path() : dir,
                .cpus = outcome.cpus,
-               .gpus = gpus,
                .minutes = outcome.minutes,
                .memory_mb = outcome.memory_mb,
-               .options = request.options};
+               .options = options.array};
   outcome.simulate_script = array_job_script(job, outcome.jobs, request.ranks, request.launcher);
 
   // The estimators hold a spectrum for each receiver of each run, and the networks' normal equations.
@@ -99,7 +108,7 @@ SubmitOutcome plan_jobs(const SubmitRequest& request, const PlannedStudy& study)
   constexpr double seconds_per_receiver = 0.02;
   const double receivers = runs * static_cast<double>(check.receivers);
   job.command = {program, "report", dir};
-  job.gpus = 0;
+  job.options = options.report;
   job.minutes = minutes_to_ask(1500 + seconds_per_receiver * receivers);
   job.memory_mb = megabytes_to_ask(1.2e9 + bytes_per_receiver * receivers);
   outcome.report_script = report_job_script(job);
@@ -107,10 +116,15 @@ SubmitOutcome plan_jobs(const SubmitRequest& request, const PlannedStudy& study)
 }
 
 /// Returns the job's number. The logs go beside the script, and sbatch's own messages to standard error.
-std::string give_to_sbatch(const std::filesystem::path& script, const std::string& option) {
-  const std::string command =
-      fmt::format("cd {} && exec sbatch --parsable {} {}", shell_word(absolute(script).parent_path()), option,
-                  script.filename().string());
+/// The script has the options too, but only on the command line do they override exported variables.
+std::string give_to_sbatch(const std::filesystem::path& script, std::vector<std::string> options,
+                           const char* flag) {
+  std::vector<std::string> withheld = variables_to_withhold();
+  std::ranges::transform(withheld, withheld.begin(), shell_word);
+  std::ranges::transform(options, options.begin(), shell_word);
+  const std::string command = fmt::format(
+      "cd {} && exec env -u {} sbatch --parsable {} {}", shell_word(absolute(script).parent_path()),
+      fmt::join(withheld, " -u "), fmt::join(options, " "), script.filename().string());
   std::FILE* pipe = ::popen(command.c_str(), "re");
   std::array<char, 256> line{};
   std::string last;
@@ -119,8 +133,8 @@ std::string give_to_sbatch(const std::filesystem::path& script, const std::strin
   if (pipe == nullptr || ::pclose(pipe) != 0 || number.empty()) {
     throw std::runtime_error(fmt::format(
         "sbatch did not accept {}\n  fix: run this on a Slurm login node, and give what the site needs "
-        "with --sbatch=--partition=NAME and the like",
-        script.string()));
+        "with {}=--partition=NAME and the like",
+        script.string(), flag));
   }
   return number;
 }
@@ -128,7 +142,11 @@ std::string give_to_sbatch(const std::filesystem::path& script, const std::strin
 }  // namespace
 
 SubmitOutcome submit_study(const SubmitRequest& request, const Observer& observer) {
-  check_sbatch_options(request.options);
+  SbatchOptions options = deal_sbatch_options(request.options, request.report_options, gpus_of_job(request));
+  if (request.jobs && options.array_jobs && request.jobs != options.array_jobs) {
+    throw InputError(fmt::format("--jobs {}", *request.jobs),
+                     fmt::format("--sbatch=--array asks for {} jobs", *options.array_jobs), "give only one of them");
+  }
   check_device_choice(request.study.work.device);
   if (const std::string& device = request.study.work.device; device.find(':') != std::string::npos)
     throw InputError("--device " + device, "Slurm chooses and numbers a job's GPUs", "use --device cuda");
@@ -150,7 +168,7 @@ SubmitOutcome submit_study(const SubmitRequest& request, const Observer& observe
   }
   lift_memory_limit();  // The jobs run on other machines, and check their own.
   const PlannedStudy study(on_this_cpu(request.study), PlannedStudy::Purpose::ranging);
-  SubmitOutcome outcome = plan_jobs(request, study);
+  SubmitOutcome outcome = plan_jobs(request, options, study);
   if (request.print_only) return outcome;
 
   check_gnuplot();
@@ -160,9 +178,10 @@ SubmitOutcome submit_study(const SubmitRequest& request, const Observer& observe
   create_directories(jobs);
   write_file(jobs / "simulate.sh", outcome.simulate_script);
   write_file(jobs / "report.sh", outcome.report_script);
-  outcome.simulate_job = give_to_sbatch(jobs / "simulate.sh", "");
+  outcome.simulate_job = give_to_sbatch(jobs / "simulate.sh", options.array, "--sbatch");
   observer.note("the job array is " + outcome.simulate_job);
-  outcome.report_job = give_to_sbatch(jobs / "report.sh", "--dependency=afterok:" + outcome.simulate_job);
+  options.report.push_back("--dependency=afterok:" + outcome.simulate_job);
+  outcome.report_job = give_to_sbatch(jobs / "report.sh", options.report, "--report-sbatch");
   return outcome;
 }
 

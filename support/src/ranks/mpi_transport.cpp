@@ -5,12 +5,14 @@
 #ifdef ENDORANGE_MPI
 
 #include <mpi.h>
+#include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <string_view>
 
 #include "endorange/support/backoff.hpp"
+#include "endorange/support/launch.hpp"
 
 namespace endorange {
 namespace {
@@ -20,11 +22,11 @@ constexpr std::size_t longest_message_bytes = std::size_t{1} << 30U;
 
 /// MPI_Init takes a while, and ends the process under an srun that offers it no interface.
 bool is_one_of_several_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* count = std::getenv(name)) return std::string_view(count) != "1";
-  }
-  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  return std::getenv("PMIX_RANK") != nullptr && (tasks == nullptr || std::string_view(tasks) != "1");
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  const bool are_several = launched_tasks().count > 1;
+  if (is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMI_SIZE")) return are_several;
+  // PMIx itself has no variable for the count.
+  return is_set("PMIX_RANK") && (are_several || !is_set("SLURM_STEP_NUM_TASKS"));
 }
 
 /// MPI_Wait would spin for as long as another rank works.
@@ -51,6 +53,16 @@ class MpiTransport final : public Transport {
     MPI_Comm machine{};
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_size(machine, &place_.on_this_machine);
+    // If OpenMP has bound this thread to one place, the process's cores are those of all places.
+    cpu_set_t cores{};
+    sched_getaffinity(0, sizeof cores, &cores);
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+      std::vector<int> ids(omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, ids.data());
+      for (const int id : ids) CPU_SET(id, &cores);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, machine);
+    place_.cores_on_this_machine = CPU_COUNT(&cores);
     MPI_Comm_free(&machine);
     // Handlers run last in, first out, so this one comes before the library takes itself down.
     std::atexit([] { MPI_Finalize(); });

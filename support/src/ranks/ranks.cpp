@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <exception>
 #include <new>
+#include <thread>
 
 #include "endorange/support/errors.hpp"
+#include "endorange/support/launch.hpp"
 #include "endorange/support/stop_signals.hpp"
 #include "ranks/transport.hpp"
 
@@ -92,6 +94,12 @@ void Ranks::run(const std::function<void()>& program) {
 }
 
 int Ranks::on_this_machine() { return this_launch.place.on_this_machine; }
+
+int cores_of_tasks_on_this_machine() {
+  const int of_ranks = this_launch.place.cores_on_this_machine;
+  return this_launch.place.count > 1 && of_ranks > 0 ? of_ranks
+                                                     : static_cast<int>(std::thread::hardware_concurrency());
+}
 
 void Ranks::barrier() const {
   if (count_ > 1) this_launch.agree();

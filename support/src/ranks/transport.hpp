@@ -13,6 +13,7 @@ class Transport {
     int rank = 0;
     int count = 1;
     int on_this_machine = 1;
+    int cores_on_this_machine = 0;  ///< That any of those ranks may run on; 0 if unknown.
   };
 
   virtual ~Transport() = default;

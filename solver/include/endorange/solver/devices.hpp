@@ -15,6 +15,9 @@ namespace endorange {
 /// Throws InputError unless `choice` could name devices on some machine that this program runs on.
 void check_device_choice(const std::string& choice);
 
+/// The same in all processes for one GPU, whatever number each knows it by. It does not open the GPU.
+[[nodiscard]] std::string gpu_identity(const std::string& device);
+
 struct GpuFacts {
   std::string model;
   double free_bytes = 0;

@@ -14,11 +14,12 @@ struct SubmitRequest {
   StudyRequest study;
   std::optional<int> jobs{};           ///< In the array; by default one for each run, up to 100.
   int ranks = 1;                       ///< Of each job. They share each run's grid.
-  std::optional<int> cpus{};           ///< Of each rank; by default this machine's threads, up to 8.
+  std::optional<int> cpus{};           ///< Of each rank; by default 8, or its share of a smaller machine.
   std::optional<int> gpus{};           ///< Of each job; by default one, unless the study's device is the CPU.
   std::string launcher = "srun";       ///< Or "mpirun".
   std::vector<std::string> options{};  ///< For sbatch, such as "--partition=long". They override ours.
   bool print_only = false;
+  std::vector<std::string> report_options{};  ///< For the report job alone. They override `options`.
 };
 
 struct SubmitOutcome {
