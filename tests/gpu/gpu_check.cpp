@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include "differences.hpp"
 #include "endorange/solver/devices.hpp"
 #include "endorange/solver/workloads.hpp"
 #include "endorange/support/errors.hpp"
@@ -12,51 +13,16 @@
 namespace {
 
 using namespace endorange;
+using testing::Differences;
 
 constexpr int exit_skipped = 77;
 
-/// The largest difference of any of several pairs of series, each over its own peak.
-class Difference {
- public:
-  template <class Number>
-  void add(const std::vector<Number>& actual, const std::vector<Number>& expected) {
-    double peak = 0, difference = actual.size() == expected.size() ? 0 : HUGE_VAL;
-    for (std::size_t n = 0; n < std::min(actual.size(), expected.size()); ++n) {
-      peak = std::max<double>(peak, std::abs(expected[n]));
-      const double apart = std::abs(actual[n] - expected[n]);
-      difference = std::isnan(apart) ? HUGE_VAL : std::max(difference, apart);
-    }
-    if (difference > 0) worst_ = std::max(worst_, difference / peak);
-    has_signal_ |= peak > 0;
-  }
-
-  /// Traces, and every number of the state: fields, PML, poles and monitors.
-  void add(const Simulation& actual, const Simulation& expected) {
-    const Traces &got = actual.traces(), &wanted = expected.traces();
-    for (std::size_t index = 0; index < wanted.receivers.size(); ++index) {
-      for (const auto field : {&ReceiverTrace::e_v_per_m, &ReceiverTrace::h_a_per_m}) {
-        add(flat(got.receivers[index].*field), flat(wanted.receivers[index].*field));
-      }
-    }
-    for (std::size_t port = 0; port < wanted.ports.size(); ++port) {
-      add(got.ports[port].voltage_v, wanted.ports[port].voltage_v);
-    }
-    for (int k = 0; k < expected.shape()[2]; ++k)
-      add(testing::plane_state(actual, k), testing::plane_state(expected, k));
-  }
-
-  [[nodiscard]] double worst() const { return has_signal_ ? worst_ : HUGE_VAL; }
-
- private:
-  static std::vector<float> flat(const VectorTrace& trace) {
-    std::vector<float> values;
-    for (const auto& sample : trace) values.insert(values.end(), sample.begin(), sample.end());
-    return values;
-  }
-
-  double worst_ = 0;
-  bool has_signal_ = false;
-};
+/// The state of a plane does not tell E from H, and the sums of this monitor do.
+Model with_all_fields_monitored(Model model) {
+  model.monitors.push_back({{{0, 0, 0}, model.grid.shape()}, true, {[](double time_s) { return std::cos(3e10 * time_s); }}});
+  model.steps_per_monitor_sample = 7;
+  return model;
+}
 
 /// Rows of whole warps and just under and over, mirrors, monitors, and two sources on the same edges.
 Model awkward_model(std::uint64_t seed) {
@@ -66,11 +32,11 @@ Model awkward_model(std::uint64_t seed) {
     model.grid.axes[seed / 3 % 3].mirror = seed % 3 == 1 ? Mirror::electric : Mirror::magnetic;
   model.dipoles.push_back(model.dipoles.front());
   model.dipoles.back().direction = {0.1, 0.7, -0.3};
-  return model;
+  return with_all_fields_monitored(model);
 }
 
 /// Half way, the GPU's state goes to the CPU and from there to another tile, as through checkpoints.
-double difference_on_awkward_model(std::uint64_t seed, const std::string& device) {
+Differences differences_on_awkward_model(std::uint64_t seed, const std::string& device) {
   const Model model = awkward_model(seed);
   Simulation reference(model, {.reference = true}), first(model, {.device = device}), carrier(model);
   Simulation second(model, {.device = device, .gpu_tile = GpuTile{64, 3, 1 + static_cast<int>(seed % 5)}});
@@ -79,9 +45,26 @@ double difference_on_awkward_model(std::uint64_t seed, const std::string& device
   testing::hand_over(first, carrier);
   testing::hand_over(carrier, second);
   second.advance(59);
-  Difference difference;
-  difference.add(second, reference);
-  return difference.worst();
+  return {second, reference, model.monitors};
+}
+
+/// H is hundreds of times smaller than E, so one peak for both would hide this.
+bool notices_error_in_h(double limit) {
+  const Model model = awkward_model(0);
+  Simulation right(model), wrong(model);
+  right.advance(110);
+  testing::hand_over(right, wrong);
+  const FieldMonitor& monitor = model.monitors.back();
+  const int k = right.shape()[2] / 2;
+  std::vector<float> state = testing::plane_state(wrong, k);
+  const std::span<float> sums = std::span(state).last(monitor.plane_floats());
+  for (int j = 0; j < right.shape()[1]; ++j) {
+    for (float& sum : sums.subspan(monitor.row_at(j, 3, 0), std::size_t{3} * right.shape()[0])) {
+      sum *= static_cast<float>(1 + 2 * limit);
+    }
+  }
+  wrong.set_plane_state(k, state);
+  return Differences(wrong, right, model.monitors).worst().second > limit;
 }
 
 bool notices_divergence(const std::string& device) {
@@ -98,26 +81,28 @@ bool notices_divergence(const std::string& device) {
 bool compare(const std::vector<std::string>& devices) {
   // A GPU is meant to give the same bits too, but it may flush denormals at another point of an operation.
   const bool is_real = devices.front().starts_with("cuda");
-  const double limit = is_real ? 1e-4 : 0;
+  constexpr double real_limit = 1e-4;
+  const double limit = is_real ? real_limit : 0;
   bool passed = true;
-  const auto report = [&](const std::string& what, double difference) {
-    fmt::print("{:<44} {:.2g}{}\n", what, difference, difference <= limit ? "" : "  FAILED");
+  const auto report = [&](const std::string& what, const std::pair<std::string, double>& worst) {
+    const auto& [quantity, difference] = worst;
+    fmt::print("{:<44} {:.2g} {}{}\n", what, difference, quantity, difference <= limit ? "" : "  FAILED");
     passed = passed && difference <= limit;
   };
   for (std::uint64_t seed = 0; seed < 14; ++seed) {
     const std::string& device = devices[seed % devices.size()];
-    report(fmt::format("random model {} on {}", seed, device), difference_on_awkward_model(seed, device));
+    report(fmt::format("random model {} on {}", seed, device), differences_on_awkward_model(seed, device).worst());
   }
-  report("divergence is noticed", notices_divergence(devices.front()) ? 0 : 1);
+  report("divergence is noticed", {"", notices_divergence(devices.front()) ? 0 : 1});
+  report("an error in H alone is noticed", {"", notices_error_in_h(real_limit) ? 0 : 1});
   if (is_real) {
     Workload workload = find_workload("tissue");
     workload.size = 130;
-    Simulation gpu(workload_model(workload), {.device = devices.front()}), cpu(workload_model(workload));
+    const Model model = with_all_fields_monitored(workload_model(workload));
+    Simulation gpu(model, {.device = devices.front()}), cpu(model);
     gpu.advance(2500);
     cpu.advance(2500);
-    Difference difference;
-    difference.add(gpu, cpu);
-    report("tissue at 130, a whole pulse", difference.worst());
+    report("tissue at 130, a whole pulse", Differences(gpu, cpu, model.monitors).worst());
   }
   return passed;
 }
