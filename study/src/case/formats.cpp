@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "endorange/support/errors.hpp"
+#include "case/public_data.hpp"
 
 namespace endorange::format {
 namespace {
@@ -101,7 +102,7 @@ std::filesystem::path File::read(const CaseValue& value) {
                                                       : value.folder / typed);
   std::error_code error;
   const auto folder = std::filesystem::weakly_canonical(file.parent_path(), error);
-  return error ? file : folder / file.filename();
+  return or_public_file(error ? file : folder / file.filename(), typed);
 }
 
 std::size_t choose_name(const CaseValue& value, std::span<const std::string> names) {
