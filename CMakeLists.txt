@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(POLICY CMP0177)
+  cmake_policy(SET CMP0177 NEW)  # "./" in a destination means nothing.
+endif()
 # C is enabled only because FindHDF5 needs it.
 project(endorange VERSION 0.2.0 LANGUAGES C CXX)
 

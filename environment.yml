@@ -1,23 +1,22 @@
-# All that endorange needs, without root. docs/clusters.md says how to build with it.
-# The versions are held near those of Debian 12, with which it is tested.
+# All that endorange and its tests need, without root. docs/install.md says how to build with it.
 name: endorange
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gcc=12
-  - gxx=12
-  - cmake=3
+  - gcc
+  - gxx
+  - cmake
   - ninja
   - pkg-config
   - bzip2
-  - cli11<2.5
-  - eigen=3.4
+  - cli11
+  - eigen=3.4  # Eigen 5 has no Eigen::all.
   - fftw
-  - fmt=9
+  - fmt
   - gnuplot
-  - hdf5=1.14
-  - libboost-devel<1.86
+  - hdf5
+  - libboost-devel  # With Boost.Iostreams and Boost.Test.
   - libhwy
   - libpng
   - libsvm
@@ -26,6 +25,15 @@ dependencies:
   - nlohmann_json
   - nlopt
   - openblas
-  - openmpi=4
+  - openmpi
   - tomlplusplus
   - zlib
+  # For the Python package and the tests.
+  - python
+  - pybind11
+  - h5py
+  - nibabel
+  - numpy
+  - pillow
+  - scikit-rf
+  - scipy

@@ -73,7 +73,7 @@ if(missing_packages)
   list(JOIN missing_packages " " missing_packages)
   message(FATAL_ERROR "endorange needs libraries that were not found. On Debian or Ubuntu:\n"
                       "  sudo apt-get install ${missing_packages}\n"
-                      "Elsewhere, or without root, see \"Installing without root\" in docs/clusters.md.")
+                      "Elsewhere, or without root, see \"Without root\" in docs/install.md.")
 endif()
 
 # Eigen's own threads would make the order of its sums depend on the thread count.

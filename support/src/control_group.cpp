@@ -51,7 +51,8 @@ ControlGroupLimits control_group_limits(const std::filesystem::path& root) {
   const std::vector<GroupMount> mounts = group_mounts(root);
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, own; std::getline(groups, id, ':') &&
-                                         std::getline(groups, controllers, ':') && std::getline(groups, own);) {
+                                         std::getline(groups, controllers, ':') &&
+                                         std::getline(groups, own);) {
     for (const GroupMount& mount : mounts) {
       if (("," + mount.options + ",").find("," + controllers + ",") == std::string::npos) continue;
       const std::filesystem::path below = std::filesystem::path(own).lexically_relative(mount.group);

@@ -43,8 +43,9 @@ std::string idle_cores_note(int threads) {
   if (threads == 0) threads = environment_sets_threads() ? omp_get_max_threads() : max_threads;
   const int own = omp_get_num_procs(), wanted = std::min(threads, share_of_cores(CPU_COUNT(&of_launcher)));
   if (own >= wanted) return "";
-  return fmt::format("mpirun has bound each rank to {} of the {} CPUs that it could use; give mpirun --bind-to none",
-                     own, wanted);
+  return fmt::format(
+      "mpirun has bound each rank to {} of the {} CPUs that it could use; give mpirun --bind-to none", own,
+      wanted);
 }
 
 }  // namespace endorange

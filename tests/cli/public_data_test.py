@@ -16,13 +16,17 @@ class PublicData(ProgramTest):
         shutil.copytree(SOURCE_DIR / "cases", self.dir / "cases")
 
     def refusal(self, case, folder):
-        return self.call("check", f"cases/{case}", status=2, env=os.environ | {"ENDORANGE_DATA": folder}).stderr
+        return self.call(
+            "check", f"cases/{case}", status=2, env=os.environ | {"ENDORANGE_DATA": folder}
+        ).stderr
 
     def test_a_case_says_where_to_get_its_file(self):
         self.assertGreaterEqual(len(CASES), 2)
         for case in CASES:
             with self.subTest(case.name):
-                self.assertRegex(self.refusal(case.name, "empty"), r"(?s)body\.file.*no such file.*get .*https://")
+                self.assertRegex(
+                    self.refusal(case.name, "empty"), r"(?s)body\.file.*no such file.*get .*https://"
+                )
 
     def test_the_file_is_found_in_the_data_folder(self):
         file = self.dir / "elsewhere/data/anatomy/austinman/AustinMan-v2_6-1x1x1_pngs.zip"

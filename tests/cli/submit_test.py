@@ -72,12 +72,19 @@ class Submit(ProgramTest):
         scratch = [["--gres=tmp:9G,gpu:1"], ["--gres=tmp:9G"]]
         self.assertEqual(requests("--sbatch=--gres=tmp:9G"), scratch)
         self.assertEqual(requests(SBATCH_GRES="tmp:9G"), scratch)
-        self.assertEqual(requests("--sbatch=--gres=gpu:a100:2,tmp:9G"), [["--gres=gpu:a100:2,tmp:9G"], scratch[1]])
+        self.assertEqual(
+            requests("--sbatch=--gres=gpu:a100:2,tmp:9G"), [["--gres=gpu:a100:2,tmp:9G"], scratch[1]]
+        )
         own = ["--gpus-per-node=2", "--mem-per-gpu=9G", "--gpu-bind=closest"]
         self.assertEqual(requests(*(f"--sbatch={option}" for option in own)), [own, []])
 
     def test_the_report_is_one_job_with_options_of_its_own(self):
-        words = ["--sbatch=--array=1-3%2", "--sbatch=--nodes=2", "--sbatch=--qos=a", "--report-sbatch=--qos=b"]
+        words = [
+            "--sbatch=--array=1-3%2",
+            "--sbatch=--nodes=2",
+            "--sbatch=--qos=a",
+            "--report-sbatch=--qos=b",
+        ]
         array, report = self.directives(*words)
         self.assertEqual(array[-3:], ["--array=1-3%2", "--nodes=2", "--qos=a"])
         self.assertEqual(report[-2:], ["--qos=a", "--qos=b"])
@@ -97,8 +104,15 @@ class Submit(ProgramTest):
     def test_options_override_exported_variables_and_an_outer_job_is_forgotten(self):
         self.stand_in_for_sbatch('echo "$@" >>calls; env >variables; echo 7')
         kept = {"SBATCH_ACCOUNT": "old", "SLURM_CONF": "here", "SLURM_MPI_TYPE": "pmi2"}
-        withheld = {"SLURM_JOB_ID": "3", "SLURM_MEM_PER_NODE": "9", "SBATCH_ARRAY_INX": "5", "SBATCH_GPUS": "1"}
-        self.call("submit", "tiny.toml", "-o", "out", "--sbatch=--account=lab", env=os.environ | kept | withheld)
+        withheld = {
+            "SLURM_JOB_ID": "3",
+            "SLURM_MEM_PER_NODE": "9",
+            "SBATCH_ARRAY_INX": "5",
+            "SBATCH_GPUS": "1",
+        }
+        self.call(
+            "submit", "tiny.toml", "-o", "out", "--sbatch=--account=lab", env=os.environ | kept | withheld
+        )
         self.assertEqual((self.out / "jobs/calls").read_text().count("--account=lab"), 2)
         seen = set(re.findall(r"^\w+", (self.out / "jobs/variables").read_text(), re.MULTILINE))
         self.assertEqual(seen & {*kept, *withheld}, set(kept))
@@ -108,12 +122,20 @@ class Submit(ProgramTest):
         script = self.json("submit", "tiny.toml", "-o", "out", "--print", "--ranks", "2")["simulate_script"]
         # Tasks that are not one world each print the version.
         launcher = """#!/bin/sh
-            case "$*" in *--version) echo endorange 1; case "$*" in *$JOINING*) ;; *) echo endorange 1; esac ;;
-                *) echo "${0##*/} $*" >launched; esac"""
+            case "$*" in
+                *$JOINING*--version) echo endorange 1 ;;
+                *--version) echo endorange 1; echo endorange 1 ;;
+                *) echo "${0##*/} $*" >launched ;;
+            esac"""
         for name in "srun", "mpirun":
             (self.dir / "bin" / name).write_text(launcher)
             (self.dir / "bin" / name).chmod(0o755)
-        ways = {"export": "srun (?!.*--mpi)", "pmix": "srun .*=pmix", "pmi2": "srun .*=pmi2", "nothing": "mpirun"}
+        ways = {
+            "export": "srun (?!.*--mpi)",
+            "pmix": "srun .*=pmix",
+            "pmi2": "srun .*=pmi2",
+            "nothing": "mpirun",
+        }
         for joining, launch in ways.items():
             with mock.patch.dict(os.environ, JOINING=joining):
                 self.run_job(script)

@@ -112,7 +112,9 @@ def start_slurm(home: Path, host: str, address: str, stack: ExitStack) -> None:
     wait_until("munged listens", (home / "munge.socket").exists)
     start("slurmctld", "-D")
     start("slurmd", "-D", "-N", host)
-    wait_until("the node is idle", lambda: output("sinfo", "--noheader", "--partition=low", "--format=%t") == "idle")
+    wait_until(
+        "the node is idle", lambda: output("sinfo", "--noheader", "--partition=low", "--format=%t") == "idle"
+    )
     stack.callback(output, "scancel", "--me")
 
 
@@ -134,7 +136,9 @@ class Study:
         return (self.folder / f"jobs/simulate-{self.first_job}.log").read_text()
 
     def wait_for_stepping(self) -> None:
-        wait_until("the first run is being stepped", lambda: list(self.folder.glob("checkpoints/*.checkpoint")))
+        wait_until(
+            "the first run is being stepped", lambda: list(self.folder.glob("checkpoints/*.checkpoint"))
+        )
 
     def finish(self, runs: int) -> None:
         wait_until("the queue is empty", queue_is_empty)
@@ -206,7 +210,15 @@ def cancellation(folder: Path) -> None:
     assert "which is saved" in study.log() and not (folder / RUN).exists()
 
 
-CHECKS = [two_ranks, two_ranks_by_mpirun, separate_tasks, time_limit, preemption, preemption_of_ranks, cancellation]
+CHECKS = [
+    two_ranks,
+    two_ranks_by_mpirun,
+    separate_tasks,
+    time_limit,
+    preemption,
+    preemption_of_ranks,
+    cancellation,
+]
 
 
 def enter_scratch_folder(home: Path, program: Path) -> None:

@@ -37,7 +37,10 @@ def start_ranks(ranks: int, program: str | Path, words: list, folder: Path, opti
 
 
 def run_ranks(ranks: int, program: str | Path, words: list, options=()) -> subprocess.CompletedProcess:
-    with tempfile.TemporaryDirectory() as folder, start_ranks(ranks, program, words, Path(folder), options) as job:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        start_ranks(ranks, program, words, Path(folder), options) as job,
+    ):
         output = job.communicate()
         return subprocess.CompletedProcess(job.args, job.returncode, *output)
 

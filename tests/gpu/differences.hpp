@@ -14,7 +14,8 @@ namespace endorange::testing {
 /// units are in separate series.
 class Differences {
  public:
-  Differences(const Simulation& actual, const Simulation& expected, const std::vector<FieldMonitor>& monitors) {
+  Differences(const Simulation& actual, const Simulation& expected,
+              const std::vector<FieldMonitor>& monitors) {
     const Traces &got = actual.traces(), &wanted = expected.traces();
     for (std::size_t index = 0; index < wanted.receivers.size(); ++index) {
       add("in a receiver's E", flat(got.receivers[index].e_v_per_m), flat(wanted.receivers[index].e_v_per_m));
@@ -50,7 +51,8 @@ class Differences {
     has_signal_ |= peak > 0;
   }
 
-  void add_sums(const FieldMonitor& monitor, const std::vector<float>& actual, const std::vector<float>& expected) {
+  void add_sums(const FieldMonitor& monitor, const std::vector<float>& actual,
+                const std::vector<float>& expected) {
     for (std::size_t kernel = 0; kernel < monitor.kernels.size(); ++kernel) {
       for (int x = 0; x < monitor.components(); x += 3) {
         add(x == 0 ? "in a plane's E" : "in a plane's H", one_field(monitor, actual, x, kernel),

@@ -19,7 +19,8 @@ constexpr int exit_skipped = 77;
 
 /// The state of a plane does not tell E from H, and the sums of this monitor do.
 Model with_all_fields_monitored(Model model) {
-  model.monitors.push_back({{{0, 0, 0}, model.grid.shape()}, true, {[](double time_s) { return std::cos(3e10 * time_s); }}});
+  model.monitors.push_back(
+      {{{0, 0, 0}, model.grid.shape()}, true, {[](double time_s) { return std::cos(3e10 * time_s); }}});
   model.steps_per_monitor_sample = 7;
   return model;
 }
@@ -91,7 +92,8 @@ bool compare(const std::vector<std::string>& devices) {
   };
   for (std::uint64_t seed = 0; seed < 14; ++seed) {
     const std::string& device = devices[seed % devices.size()];
-    report(fmt::format("random model {} on {}", seed, device), differences_on_awkward_model(seed, device).worst());
+    report(fmt::format("random model {} on {}", seed, device),
+           differences_on_awkward_model(seed, device).worst());
   }
   report("divergence is noticed", {"", notices_divergence(devices.front()) ? 0 : 1});
   report("an error in H alone is noticed", {"", notices_error_in_h(real_limit) ? 0 : 1});

@@ -10,7 +10,8 @@ std::string gpus_as_dealt(const std::vector<std::vector<std::string>>& seen) {
   std::string text;
   for (int rank = 0; rank < std::ssize(seen); ++rank) {
     if (rank > 0) text += " ";
-    for (const DealtGpu& gpu : deal_gpus(seen, rank)) text += seen[rank][gpu.number] + std::to_string(gpu.sharing);
+    for (const DealtGpu& gpu : deal_gpus(seen, rank))
+      text += seen[rank][gpu.number] + std::to_string(gpu.sharing);
   }
   return text;
 }

@@ -39,32 +39,33 @@ BOOST_AUTO_TEST_CASE(v2_takes_the_least_limit_of_the_groups_above) {
 }
 
 BOOST_AUTO_TEST_CASE(v1_has_a_tree_for_each_controller) {
-  const ControlGroupLimits limits =
-      limits_of_files({{"proc/self/mountinfo",
-                        "37 36 0:33 / /cg/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct\n"
-                        "38 36 0:34 / /cg/memory rw - cgroup cgroup rw,memory\n"
-                        "39 36 0:35 / /cg/unified rw - cgroup2 cgroup2 rw"},
-                       {"proc/self/cgroup", "4:memory:/slurm/job/step\n3:cpuset:/other\n2:cpu,cpuacct:/user\n0::/"},
-                       {"cg/memory/memory.limit_in_bytes", "9223372036854771712"},
-                       {"cg/memory/slurm/job/memory.limit_in_bytes", "2000000000"},
-                       {"cg/memory/user/memory.limit_in_bytes", "1000"},
-                       {"cg/cpu,cpuacct/cpu.cfs_quota_us", "-1"},
-                       {"cg/cpu,cpuacct/cpu.cfs_period_us", "100000"},
-                       {"cg/cpu,cpuacct/user/cpu.cfs_quota_us", "150000"},
-                       {"cg/cpu,cpuacct/user/cpu.cfs_period_us", "50000"}});
+  const ControlGroupLimits limits = limits_of_files(
+      {{"proc/self/mountinfo",
+        "37 36 0:33 / /cg/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct\n"
+        "38 36 0:34 / /cg/memory rw - cgroup cgroup rw,memory\n"
+        "39 36 0:35 / /cg/unified rw - cgroup2 cgroup2 rw"},
+       {"proc/self/cgroup", "4:memory:/slurm/job/step\n3:cpuset:/other\n2:cpu,cpuacct:/user\n0::/"},
+       {"cg/memory/memory.limit_in_bytes", "9223372036854771712"},
+       {"cg/memory/slurm/job/memory.limit_in_bytes", "2000000000"},
+       {"cg/memory/user/memory.limit_in_bytes", "1000"},
+       {"cg/cpu,cpuacct/cpu.cfs_quota_us", "-1"},
+       {"cg/cpu,cpuacct/cpu.cfs_period_us", "100000"},
+       {"cg/cpu,cpuacct/user/cpu.cfs_quota_us", "150000"},
+       {"cg/cpu,cpuacct/user/cpu.cfs_period_us", "50000"}});
   BOOST_TEST(limits.memory_bytes == 2e9);
   BOOST_TEST(limits.cores == 3);
 }
 
 BOOST_AUTO_TEST_CASE(a_container_has_its_own_group_at_the_top_of_the_mount) {
-  BOOST_TEST(limits_of_files({{"proc/self/mountinfo", "9 8 0:3 /docker/ab /cg/memory ro - cgroup cgroup rw,memory"},
-                              {"proc/self/cgroup", "4:memory:/docker/ab"},
-                              {"cg/memory/memory.limit_in_bytes", "5000"}})
-                 .memory_bytes == 5000);
-  BOOST_TEST(limits_of_files({{"proc/self/mountinfo", v2_mount},
-                              {"proc/self/cgroup", "0::/"},
-                              {"cg/cpu.max", "200000 100000"}})
-                 .cores == 2);
+  BOOST_TEST(
+      limits_of_files({{"proc/self/mountinfo", "9 8 0:3 /docker/ab /cg/memory ro - cgroup cgroup rw,memory"},
+                       {"proc/self/cgroup", "4:memory:/docker/ab"},
+                       {"cg/memory/memory.limit_in_bytes", "5000"}})
+          .memory_bytes == 5000);
+  BOOST_TEST(
+      limits_of_files(
+          {{"proc/self/mountinfo", v2_mount}, {"proc/self/cgroup", "0::/"}, {"cg/cpu.max", "200000 100000"}})
+          .cores == 2);
 }
 
 BOOST_AUTO_TEST_CASE(without_groups_there_is_no_limit) {

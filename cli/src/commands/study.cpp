@@ -1,8 +1,8 @@
 #include "commands/commands.hpp"
 #include "commands/work_options.hpp"
-#include "endorange/support/launch.hpp"
 #include "endorange/study/stages.hpp"
 #include "endorange/support/errors.hpp"
+#include "endorange/support/launch.hpp"
 
 namespace endorange {
 namespace {

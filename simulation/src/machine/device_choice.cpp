@@ -19,7 +19,8 @@ std::vector<std::vector<std::string>> gpus_of_all_ranks(const std::vector<std::s
   utsname machine{};
   uname(&machine);
   std::string own;
-  for (const std::string& device : devices) own += fmt::format("{}/{} ", machine.nodename, gpu_identity(device));
+  for (const std::string& device : devices)
+    own += fmt::format("{}/{} ", machine.nodename, gpu_identity(device));
   const std::vector<std::string> lists = Ranks::world().gather(own);
   std::vector<std::vector<std::string>> seen(lists.size());
   std::ranges::transform(lists, seen.begin(), [](const std::string& list) { return words_of(list); });

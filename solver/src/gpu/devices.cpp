@@ -73,7 +73,8 @@ std::string gpu_identity(const std::string& device) {
   const auto [kind, number] = parse_device(device);
   if (kind != "cuda") return device;
   std::string digits;
-  for (const unsigned char byte : gpu::cuda_device_uuid(number.value())) digits += fmt::format("{:02x}", byte);
+  for (const unsigned char byte : gpu::cuda_device_uuid(number.value()))
+    digits += fmt::format("{:02x}", byte);
   return digits;
 }
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "endorange/support/errors.hpp"
 #include "case/public_data.hpp"
+#include "endorange/support/errors.hpp"
 
 namespace endorange::format {
 namespace {

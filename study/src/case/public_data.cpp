@@ -33,8 +33,9 @@ std::filesystem::path or_public_file(const std::filesystem::path& file, const st
         if (exists(copy, unreadable)) return canonical(copy.parent_path()) / copy.filename();
       }
     }
-    throw format::BadValue(fmt::format("there is no such file: {}", file.string()),
-                   fmt::format("get {}. Save it there, or as {} in the folder that ENDORANGE_DATA names", source, path));
+    throw format::BadValue(
+        fmt::format("there is no such file: {}", file.string()),
+        fmt::format("get {}. Save it there, or as {} in the folder that ENDORANGE_DATA names", source, path));
   }
   return file;
 }

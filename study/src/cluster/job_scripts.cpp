@@ -90,14 +90,15 @@ std::string shell_word(const std::string& text) {
 }
 
 std::string array_job_script(const SlurmJob& job, int jobs, int ranks, const std::string& launcher) {
-  const std::string launch = ranks == 1            ? launch_one_task
+  const std::string launch = ranks == 1           ? launch_one_task
                              : launcher == "srun" ? fmt::format(launch_ranks, shell_word(job.command.front()))
                                                   : std::string("launch=(mpirun --bind-to none)\n");
   return job_script_head(job, {"--job-name=endorange-simulate", fmt::format("--array=0-{}", jobs - 1),
                                "--output=simulate-%A_%a.log", "--open-mode=append", "--requeue",
                                "--signal=B:USR1@120", fmt::format("--ntasks={}", ranks)}) +
          define_srun + launch +
-         fmt::format("\"${{launch[@]}}\" {} --shard \"$SLURM_ARRAY_TASK_ID/{}\" &\n", job_command(job), jobs) +
+         fmt::format("\"${{launch[@]}}\" {} --shard \"$SLURM_ARRAY_TASK_ID/{}\" &\n", job_command(job),
+                     jobs) +
          wait_and_requeue;
 }
 

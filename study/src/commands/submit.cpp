@@ -76,7 +76,8 @@ int default_cpus(int ranks) {
   return omp_get_max_threads() > most ? most : std::max(1, omp_get_max_threads() / ranks);
 }
 
-SubmitOutcome plan_jobs(const SubmitRequest& request, const SbatchOptions& options, const PlannedStudy& study) {
+SubmitOutcome plan_jobs(const SubmitRequest& request, const SbatchOptions& options,
+                        const PlannedStudy& study) {
   constexpr std::size_t most_default_jobs = 100;
   SubmitOutcome outcome;
   outcome.cpus = request.cpus.value_or(default_cpus(request.ranks));
@@ -145,7 +146,8 @@ SubmitOutcome submit_study(const SubmitRequest& request, const Observer& observe
   SbatchOptions options = deal_sbatch_options(request.options, request.report_options, gpus_of_job(request));
   if (request.jobs && options.array_jobs && request.jobs != options.array_jobs) {
     throw InputError(fmt::format("--jobs {}", *request.jobs),
-                     fmt::format("--sbatch=--array asks for {} jobs", *options.array_jobs), "give only one of them");
+                     fmt::format("--sbatch=--array asks for {} jobs", *options.array_jobs),
+                     "give only one of them");
   }
   check_device_choice(request.study.work.device);
   if (const std::string& device = request.study.work.device; device.find(':') != std::string::npos)

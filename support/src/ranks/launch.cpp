@@ -45,7 +45,8 @@ LaunchedTasks launched_tasks() {
 }
 
 int tasks_on_this_machine() {
-  return Ranks::world().count() > 1 ? Ranks::on_this_machine() : std::max(1, launched_tasks().on_this_machine);
+  return Ranks::world().count() > 1 ? Ranks::on_this_machine()
+                                    : std::max(1, launched_tasks().on_this_machine);
 }
 
 void require_one_mpi_world(const std::string& place) {
