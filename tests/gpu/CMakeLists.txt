@@ -9,6 +9,11 @@ if(NOT ENDORANGE_CUDA)
 endif()
 add_test(NAME gpu COMMAND gpu_check cuda compare)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME nvcc_host_compiler
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/host_compiler host_compiler
+                 --build-generator Ninja --build-target help
+                 --build-options -DCMAKE_CUDA_HOST_COMPILER=/other/g++
+                 --test-command grep -F "ccbin /other/g++" build.ninja)
 
 # The same with only the C library left to the machine, which the NVIDIA driver needs as a shared one. The
 # modules are compiled again file by file, so that the linker can leave out all that uses HDF5 or FFTW.

@@ -41,7 +41,8 @@ BOOST_AUTO_TEST_CASE(tasks_of_srun_are_counted_on_their_own_node) {
   BOOST_TEST(launched_tasks().count == 5);
   BOOST_TEST(tasks_on_this_machine() == 2);
   BOOST_TEST(separate_tasks_note().empty());  // The first task has given it.
-  BOOST_TEST(default_thread_count() <= std::max(1U, std::thread::hardware_concurrency() / 2));
+  BOOST_TEST(default_thread_count() <=
+             std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / 2));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_of_mpirun_are_not_the_step_of_its_daemons) {

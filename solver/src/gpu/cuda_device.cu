@@ -117,7 +117,10 @@ CudaCensus count_cuda_devices() {
 
 std::string cuda_device_uuid(int number) {
   cudaDeviceProp properties{};
-  require(cudaGetDeviceProperties(&properties, number));
+  const cudaError_t status = cudaGetDeviceProperties(&properties, number);
+  if (status != cudaSuccess) {
+    throw std::runtime_error("cuda:" + std::to_string(number) + ": " + cudaGetErrorString(status));
+  }
   return {properties.uuid.bytes, sizeof properties.uuid.bytes};
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <memory>
 #include <set>
