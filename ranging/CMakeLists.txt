@@ -2,5 +2,6 @@ endorange_module(ranging
   PUBLIC endorange::postproc
   PRIVATE OpenMP::OpenMP_CXX Boost::headers Eigen3::Eigen PkgConfig::highway PkgConfig::nlopt)
 
-# Highway has this file include itself.
-set_source_files_properties(src/network/dense_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+# Highway has these files include themselves.
+set_source_files_properties(src/network/dense_kernels.cpp src/network/product_kernel.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)

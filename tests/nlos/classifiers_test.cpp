@@ -6,7 +6,7 @@
 #include "endorange/support/errors.hpp"
 #include "endorange/support/random_choice.hpp"
 #include "models/bins.hpp"
-#include "models/dense_network.hpp"
+#include "models/link_loss.hpp"
 
 using namespace endorange;
 
@@ -89,26 +89,26 @@ BOOST_AUTO_TEST_CASE(constant_features_change_nothing_and_wild_values_give_finit
 BOOST_AUTO_TEST_CASE(the_gradient_is_that_of_the_likelihood) {
   const Links links = gaussian_links(37, 3, 4);
   const std::vector<std::size_t> rows = indices_below(links.rows());
-  for (const UnitKind kind : {UnitKind::sigmoid, UnitKind::relu}) {
+  for (const UnitKind kind : {UnitKind::sigmoid, UnitKind::relu, UnitKind::smooth_ramp}) {
     DenseNetwork network(kind, std::vector<std::size_t>{3, 19, 5, 2});
     std::vector<double> parameters = gaussian_links(1, network.parameter_count(), 5).values;
     for (double& parameter : parameters) parameter /= 3;
-    DenseNetwork::Workspace work = network.workspace(network_batch);
+    DenseNetwork::Workspace work = network.workspace(network_batch, DenseNetwork::Use::training);
     AlignedFloats gradient(network.parameters().size());
     const auto loss = [&](std::size_t changed, double change) {
       std::vector<double> moved = parameters;
       moved[changed] += change;
       network.set_parameters(moved);
-      network.differentiate(links, rows, 1.F / 37, work, gradient);
+      differentiate_link_loss(network, links, rows, 1.F / 37, work, gradient);
       double sum = 0;
       for (const std::size_t row : rows)
-        sum += std::log1p(std::exp((1.0 - 2 * links.nlos[row]) * DenseNetwork::log_odds(work, row)));
+        sum += std::log1p(std::exp((1.0 - 2 * links.nlos[row]) * nlos_log_odds(work, row)));
       return sum / 37;
     };
     loss(0, 0);
     const std::vector<double> slopes = network.unpadded(gradient);
     // Rounding of 1e-6 over a step of 2e-3, and for ReLU a row or two of 37 that cross a kink.
-    const double tolerance = kind == UnitKind::sigmoid ? 5e-4 : 3e-3;
+    const double tolerance = kind == UnitKind::relu ? 3e-3 : 5e-4;
     for (std::size_t i = 0; i < slopes.size(); ++i)
       BOOST_TEST(std::abs((loss(i, 1e-3) - loss(i, -1e-3)) / 2e-3 - slopes[i]) < tolerance);
   }

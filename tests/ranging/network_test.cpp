@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "network/levenberg_marquardt.hpp"
+#include "network/products.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(networks)
@@ -110,6 +111,39 @@ BOOST_AUTO_TEST_CASE(training_lowers_the_error_at_every_step_and_learns_a_curved
   }
   // No linear function does better than the targets' variance, 0.2.
   BOOST_TEST(training.mean_squared_error(unseen) < 0.2e-3);
+}
+
+BOOST_AUTO_TEST_CASE(products_and_factors_of_any_size_are_those_of_eigen) {
+  for (const Eigen::Index size : {1, 7, 16, 33, 101}) {
+    const Eigen::MatrixXd left = Eigen::MatrixXd::Random(size, 5 + size),
+                          right = Eigen::MatrixXd::Random(5 + size, 19);
+    BOOST_TEST(product(view_of(left), view_of(right.transpose())).isApprox(left * right, 1e-13));
+    const Eigen::MatrixXd gram = left * left.transpose();
+    Eigen::MatrixXd matrix = Eigen::MatrixXd::Constant(size, size, 2);
+    update_lower(matrix, ProductUse::multiply, view_of(left));
+    update_lower(matrix, ProductUse::subtract, view_of(left));
+    BOOST_REQUIRE(factor_cholesky(matrix));
+    // Rounding, times a condition number of some thousands.
+    BOOST_TEST(Eigen::MatrixXd(matrix.triangularView<Eigen::Lower>())
+                   .isApprox(Eigen::MatrixXd(gram.llt().matrixL()), 1e-11));
+    matrix = gram;
+    matrix(size - 1, size - 1) = -1;
+    BOOST_TEST(!factor_cholesky(matrix));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_context_is_remembered_until_it_has_faded) {
+  // Small sums leave the one unit linear, so a sample n steps back counts as 0.5 to the power of n.
+  Network network{.hidden = Eigen::MatrixXd::Constant(1, 1, 1e-3),
+                  .context = Eigen::MatrixXd::Constant(1, 1, 0.5),
+                  .output = Eigen::VectorXd::Constant(1, 500),
+                  .direct = Eigen::VectorXd::Zero(1)};
+  NetworkInputs inputs{.values = Eigen::MatrixXd::Ones(1, 200), .starts_sequence = std::vector<bool>(200)};
+  inputs.starts_sequence[0] = inputs.starts_sequence[100] = true;
+  BOOST_TEST(memory_of(network, inputs, 1.1 / 16) == 4U);
+  BOOST_TEST(memory_of(network, inputs, 1.1 / 256) == 8U);
+  network.context(0, 0) = 0.99;
+  BOOST_TEST(memory_of(network, inputs, 1e-3) >= 100U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -8,8 +8,9 @@
 
 #include "endorange/ranging/error_statistics.hpp"
 #include "endorange/support/errors.hpp"
+#include "estimator/poynting_estimator.hpp"
 #include "plane_pulses.hpp"
-#include "training/trial.hpp"
+#include "training/estimators.hpp"
 
 namespace endorange {
 BOOST_AUTO_TEST_SUITE(validation)
@@ -203,8 +204,8 @@ BOOST_AUTO_TEST_CASE(training_has_no_row_of_the_held_out_depth_and_no_test_noise
   const auto network = make_estimator(EstimatorKind::mlp, study.settings, measurements.receiver_model());
   for (const Fold& fold : folds) {
     std::set<double> depths_m, first_samples;
-    for (const TrainingSweep& sweep :
-         training_sweeps(measurements, fold, measurements.offsets().front(), *network, {})) {
+    for (const TrainingSweep& sweep : dynamic_cast<const PoyntingEstimator&>(*network).training_sweeps(
+             {measurements, fold, measurements.offsets().front()})) {
       depths_m.insert(sweep.depth_m);
       for (const TrainingRow& row : sweep.rows) first_samples.insert(row.reception.poynting_w_per_m2.front());
     }

@@ -9,7 +9,7 @@
 
 #include "endorange/support/cancellation.hpp"
 #include "endorange/support/random_choice.hpp"
-#include "models/dense_network.hpp"
+#include "models/link_loss.hpp"
 
 namespace endorange {
 namespace {
@@ -46,7 +46,7 @@ struct FullBatchLoss {
   double least = std::numeric_limits<double>::infinity();
   int evaluations = 0;
   std::vector<std::size_t> rows = indices_below(links.rows());
-  DenseNetwork::Workspace work = network.workspace(network_batch);
+  DenseNetwork::Workspace work = network.workspace(network_batch, DenseNetwork::Use::training);
 
   double evaluate(std::span<const double> parameters, double* gradient) {
     constexpr double decay = 1e-4;
@@ -57,11 +57,11 @@ struct FullBatchLoss {
     double loss = 0;
     for (std::size_t first = 0; first < rows.size(); first += network_batch) {
       const auto batch = batch_from(rows, first);
-      network.differentiate(links, batch, 1, work, part);
+      differentiate_link_loss(network, links, batch, 1, work, part);
       std::ranges::transform(sum, part, sum.begin(), std::plus{});
       double product = 1;  // At most 2^64; one logarithm then serves the whole batch.
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        const float odds = DenseNetwork::log_odds(work, i);
+        const float odds = nlos_log_odds(work, i);
         loss += std::max(links.nlos[batch[i]] != 0 ? -odds : odds, 0.F);
         product *= 1.0 + std::exp(-std::abs(odds));
       }
@@ -89,12 +89,13 @@ class NetworkScorer : public LinkScorer {
   }
 
   void score(std::span<const double> values, std::span<double> scores) const override {
-    DenseNetwork::Workspace work = network_.workspace(std::min(network_batch, scores.size()));
+    DenseNetwork::Workspace work =
+        network_.workspace(std::min(network_batch, scores.size()), DenseNetwork::Use::answers);
     for (std::size_t first = 0; first < scores.size(); first += network_batch) {
       const std::size_t rows = std::min(network_batch, scores.size() - first);
       for (std::size_t i = 0; i < rows; ++i) network_.set_input(work, i, &values[(first + i) * width_]);
       network_.forward(work, rows);
-      for (std::size_t i = 0; i < rows; ++i) scores[first + i] = DenseNetwork::log_odds(work, i);
+      for (std::size_t i = 0; i < rows; ++i) scores[first + i] = nlos_log_odds(work, i);
     }
   }
 
@@ -118,7 +119,7 @@ ModelArrays train_dfnn(const Links& links, const ClassifierSettings& settings) {
   RandomEngine random = random_stream(settings.seed, {});
   DenseNetwork network(UnitKind::sigmoid, sizes);
   network.set_parameters(glorot_parameters(sizes, random));
-  DenseNetwork::Workspace work = network.workspace(network_batch);
+  DenseNetwork::Workspace work = network.workspace(network_batch, DenseNetwork::Use::training);
   AlignedFloats gradient(network.parameters().size());
   AdamState adam{gradient, gradient};
   std::vector<std::size_t> order = indices_below(links.rows());
@@ -127,7 +128,7 @@ ModelArrays train_dfnn(const Links& links, const ClassifierSettings& settings) {
     shuffle_portably(order, random);
     for (std::size_t first = 0; first < order.size(); first += network_batch) {
       const auto batch = batch_from(order, first);
-      network.differentiate(links, batch, 1 / static_cast<float>(batch.size()), work, gradient);
+      differentiate_link_loss(network, links, batch, 1 / static_cast<float>(batch.size()), work, gradient);
       adam_step(learning_rate, gradient, adam, network.parameters());
     }
   }

@@ -38,7 +38,7 @@ void share_depths(std::vector<PathSample>& samples) {
 }  // namespace
 
 CleanEstimator::CleanEstimator(const CleanSettings& settings, const ReceiverModel& receiver)
-    : settings_(settings), clean_(settings, receiver) {}
+    : PoyntingEstimator(receiver), settings_(settings), clean_(settings, receiver) {}
 
 double CleanEstimator::tissue_path_m(const Reception& reception) const {
   return speed_of_light_m_per_s * clean_.arrival_s(reception.poynting_w_per_m2) - reception.air_path_m;
@@ -50,7 +50,7 @@ std::size_t CleanEstimator::wanted_rows(std::size_t distinct_rows) const {
   return std::max(std::clamp(draws * distinct_rows, fewest, plenty), distinct_rows);
 }
 
-TrainingEffort CleanEstimator::train(std::span<const TrainingSweep> sweeps, RandomEngine& /*random*/) {
+TrainingOutcome CleanEstimator::fit(std::span<const TrainingSweep> sweeps, RandomEngine& /*random*/) {
   std::vector<PathSample> samples;
   for (const TrainingSweep& sweep : sweeps) {
     for (const TrainingRow& row : sweep.rows) {
@@ -70,11 +70,15 @@ TrainingEffort CleanEstimator::train(std::span<const TrainingSweep> sweeps, Rand
   return {.rows = static_cast<int>(samples.size())};
 }
 
-double CleanEstimator::depth_m(std::span<const Reception> sweep) const {
-  return curve_.depth_m(heights_.typical_path_m(tissue_path_m(sweep.back()), sweep.back().height_m));
+std::vector<double> CleanEstimator::depths_m(std::span<const Reception> sweep) const {
+  std::vector<double> found_m(sweep.size());
+  std::ranges::transform(sweep, found_m.begin(), [&](const Reception& reception) {
+    return curve_.depth_m(heights_.typical_path_m(tissue_path_m(reception), reception.height_m));
+  });
+  return found_m;
 }
 
-void CleanEstimator::persist(ModelArchive& archive) {
+void CleanEstimator::persist(ModelArchive& archive, std::size_t /*receivers*/) {
   heights_.persist(archive);
   archive.numbers("clean/curve", curve_.shallowest_m, curve_.deepest_m, curve_.line_offset_m,
                   curve_.line_slope);

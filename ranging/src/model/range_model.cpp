@@ -50,7 +50,7 @@ void train_rangers(const Measurements& measurements, RangeModel::Parts& parts) {
   };
   add(parts.settings, false);
   const auto several = [](const ComponentSet& components) { return components.count() > 1; };
-  if (kind != EstimatorKind::gp) return;
+  if (!traits_of(kind).is_coherent) return;
   if (!parts.uneven_skin && std::ranges::none_of(parts.rangers.front().components(), several)) return;
   RangingSettings plainer = parts.settings;
   plainer.gp.polarizations = Polarizations::one;
@@ -88,9 +88,10 @@ void RangeModel::Parts::persist(ModelArchive& archive) {
                   window.samples);
   persist_settings(archive, settings);
   const double top_hz = pulse.center_hz + 2 * pulse.bandwidth_hz;
-  ModelArchive::require(summary.estimator <= EstimatorKind::gp && (ranger_count == 1 || ranger_count == 2) &&
-                            pulse.center_hz > 0 && pulse.bandwidth_hz > 0 &&
-                            window.duration_s() * pulse.bandwidth_hz > 1 && top_hz * window.interval_s < 0.5,
+  ModelArchive::require(static_cast<std::size_t>(summary.estimator) < estimator_names.size() &&
+                            (ranger_count == 1 || ranger_count == 2) && pulse.center_hz > 0 &&
+                            pulse.bandwidth_hz > 0 && window.duration_s() * pulse.bandwidth_hz > 1 &&
+                            top_hz * window.interval_s < 0.5,
                         "model");
   archive.rows("model/position_and_height_m", places, [](ReceiverPlace& place) {
     return std::array{place.position_m.data(), &place.position_m[1], &place.position_m[2], &place.height_m};
@@ -138,7 +139,7 @@ Observation RangeModel::Parts::example(std::size_t number) const {
 RangeModel::RangeModel(EstimatorKind kind, const RunSet& runs, const RangingSettings& settings,
                        const LayeredEquivalents& layers)
     : parts_(std::make_unique<Parts>()) {
-  const Measurements measurements(runs, settings, layers);
+  const Measurements measurements = measure_runs(runs, settings, layers);
   Parts& parts = *parts_;
   parts.summary = {.estimator = kind,
                    .receivers = measurements.places().size(),

@@ -70,25 +70,34 @@ HWY_INLINE Vector moving_mean(float* mean, Vector value, float beta) {
 void multiply_kernel(const MatrixProduct& given) {
   const MatrixProduct product = given;  // A copy that the stores cannot change.
   std::size_t column = 0;
+  if constexpr (lanes == 16) {  // AVX-512 has twice as many registers.
+    for (; column + 4 * lanes <= product.columns; column += 4 * lanes) multiply_strip<4>(product, column);
+  }
   for (; column + 2 * lanes <= product.columns; column += 2 * lanes) multiply_strip<2>(product, column);
   if (column < product.columns) multiply_strip<1>(product, column);
 }
 
-void units_kernel(UnitKind kind, float* sums, std::size_t count) {
+void units_kernel(UnitKind kind, float* sums, std::size_t count, float* slopes) {
+  const Vector one = hn::Set(d, 1), half = hn::Set(d, 0.5F);
   for (std::size_t i = 0; i < count; i += lanes) {
     const Vector sum = hn::Load(d, sums + i);
-    hn::Store(kind == UnitKind::sigmoid ? sigmoid(sum) : hn::Max(sum, hn::Zero(d)), d, sums + i);
+    Vector out = hn::Max(sum, hn::Zero(d)), slope = hn::IfThenElseZero(hn::Gt(sum, hn::Zero(d)), one);
+    if (kind == UnitKind::sigmoid) {
+      out = sigmoid(sum);
+      slope = hn::Mul(out, hn::Sub(one, out));
+    } else if (kind == UnitKind::smooth_ramp) {
+      const Vector bounded = hn::Div(sum, hn::Sqrt(hn::Add(one, hn::Mul(sum, sum))));
+      out = hn::Mul(sum, hn::Add(half, hn::Mul(half, bounded)));
+      slope = hn::Add(half, hn::Mul(bounded, hn::Sub(one, hn::Mul(half, hn::Mul(bounded, bounded)))));
+    }
+    hn::Store(out, d, sums + i);
+    if (slopes != nullptr) hn::Store(slope, d, slopes + i);
   }
 }
 
-void slopes_kernel(UnitKind kind, const float* outputs, float* errors, std::size_t count) {
-  const Vector one = hn::Set(d, 1);
-  for (std::size_t i = 0; i < count; i += lanes) {
-    const Vector out = hn::Load(d, outputs + i);
-    const Vector slope = kind == UnitKind::sigmoid ? hn::Mul(out, hn::Sub(one, out))
-                                                   : hn::IfThenElseZero(hn::Gt(out, hn::Zero(d)), one);
-    hn::Store(hn::Mul(hn::Load(d, errors + i), slope), d, errors + i);
-  }
+void elements_kernel(float* values, const float* factors, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += lanes)
+    hn::Store(hn::Mul(hn::Load(d, values + i), hn::Load(d, factors + i)), d, values + i);
 }
 
 void adam_kernel(float rate, const AlignedFloats& gradient, AdamState& state, AlignedFloats& parameters) {
@@ -135,18 +144,18 @@ namespace endorange {
 
 HWY_EXPORT(multiply_kernel);
 HWY_EXPORT(units_kernel);
-HWY_EXPORT(slopes_kernel);
+HWY_EXPORT(elements_kernel);
 HWY_EXPORT(adam_kernel);
 HWY_EXPORT(distances_kernel);
 
 void multiply_matrices(const MatrixProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_kernel)(product); }
 
-void apply_units(UnitKind kind, float* sums, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(units_kernel)(kind, sums, count);
+void apply_units(UnitKind kind, float* sums, std::size_t count, float* slopes) {
+  HWY_DYNAMIC_DISPATCH(units_kernel)(kind, sums, count, slopes);
 }
 
-void apply_unit_slopes(UnitKind kind, const float* outputs, float* errors, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(slopes_kernel)(kind, outputs, errors, count);
+void multiply_elements(float* values, const float* factors, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(elements_kernel)(values, factors, count);
 }
 
 void adam_step(float rate, const AlignedFloats& gradient, AdamState& state, AlignedFloats& parameters) {

@@ -1,9 +1,10 @@
 #include "network/levenberg_marquardt.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "network/products.hpp"
 
 namespace endorange {
 namespace {
@@ -22,13 +23,6 @@ double next_damping(double damping, double gain_ratio) {
   return std::max(damping * std::max(factor, 1 / damping_fall), least_damping);
 }
 
-/// The lower half of the inner products between columns.
-Eigen::MatrixXd column_products(const Eigen::MatrixXd& columns) {
-  Eigen::MatrixXd products = Eigen::MatrixXd::Zero(columns.cols(), columns.cols());
-  products.selfadjointView<Eigen::Lower>().rankUpdate(columns.transpose());
-  return products;
-}
-
 }  // namespace
 
 LevenbergMarquardt::LevenbergMarquardt(Network start, const NetworkInputs& inputs, Eigen::VectorXd targets,
@@ -38,43 +32,44 @@ LevenbergMarquardt::LevenbergMarquardt(Network start, const NetworkInputs& input
       targets_(std::move(targets)),
       fitted_(std::move(fitted)),
       fitted_inputs_(inputs.values(Eigen::all, fitted_)),
-      input_products_(column_products(fitted_inputs_)),
+      input_products_(Eigen::MatrixXd::Zero(fitted_inputs_.cols(), fitted_inputs_.cols())),
+      system_(input_products_),
       activations_(activate(network_, inputs)),
-      damping_(first_damping) {}
+      damping_(first_damping) {
+  update_lower(input_products_, ProductUse::replace, view_of(fitted_inputs_.transpose()));
+}
 
 double LevenbergMarquardt::mean_squared_error(const SampleList& samples) const {
   return (targets_(samples) - activations_.output(samples)).squaredNorm() /
          static_cast<double>(samples.size());
 }
 
-std::optional<Step> LevenbergMarquardt::step(double damping) const {
+std::optional<Step> LevenbergMarquardt::step(double damping) {
   const Eigen::MatrixXd hidden = activations_.hidden(Eigen::all, fitted_);
   const Eigen::MatrixXd context = activations_.context(Eigen::all, fitted_);
   // How the output changes with each unit's sum.
   const Eigen::MatrixXd slopes = network_.output.asDiagonal() * (1 - hidden.array().square()).matrix();
 
-  Eigen::MatrixXd system = column_products(slopes);
-  if (context.rows() > 0) {
-    system.array() *= (input_products_ + column_products(context)).array();
-  } else {
-    system.array() *= input_products_.array();
-  }
-  system.selfadjointView<Eigen::Lower>().rankUpdate(hidden.transpose());
-  if (network_.direct.size() > 1) {
-    system += input_products_;
-  } else {
-    system.array() += 1;
-  }
-  system.diagonal().array() += damping;
+  const Eigen::Index size = system_.rows();
+  for (Eigen::Index i = 0; i < size; ++i)
+    system_.col(i).tail(size - i) = input_products_.col(i).tail(size - i);
+  if (context.rows() > 0) update_lower(system_, ProductUse::add, view_of(context.transpose()));
+  update_lower(system_, ProductUse::multiply, view_of(slopes.transpose()));
+  Eigen::MatrixXd into_output(size, hidden.rows() + 1);  // The units, and the bias unless it is an input.
+  into_output << hidden.transpose(), Eigen::VectorXd::Constant(size, network_.direct.size() > 1 ? 0 : 1);
+  update_lower(system_, ProductUse::add, view_of(into_output));
+  for (Eigen::Index i = 0; i < size && network_.direct.size() > 1; ++i)
+    system_.col(i).tail(size - i) += input_products_.col(i).tail(size - i);
+  system_.diagonal().array() += damping;
 
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factors(system);
-  if (factors.info() != Eigen::Success) return std::nullopt;
-  const Eigen::VectorXd dual =
-      factors.solve(Eigen::VectorXd(targets_(fitted_) - activations_.output(fitted_)));
+  if (!factor_cholesky(system_)) return std::nullopt;
+  Eigen::VectorXd dual = targets_(fitted_) - activations_.output(fitted_);
+  system_.triangularView<Eigen::Lower>().solveInPlace(dual);
+  system_.transpose().triangularView<Eigen::Upper>().solveInPlace(dual);
 
   const Eigen::MatrixXd weighted_slopes = slopes * dual.asDiagonal();
   Network next = network_;
-  next.hidden.noalias() += weighted_slopes * fitted_inputs_.transpose();
+  next.hidden += product(view_of(weighted_slopes), view_of(fitted_inputs_));
   next.context.noalias() += weighted_slopes * context.transpose();
   next.output.noalias() += hidden * dual;
   next.direct.noalias() += fitted_inputs_.topRows(next.direct.size()) * dual;

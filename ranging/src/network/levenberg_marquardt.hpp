@@ -28,7 +28,7 @@ class LevenbergMarquardt {
   [[nodiscard]] double mean_squared_error(const SampleList& samples) const;
 
   /// None if rounding has made the system indefinite at this μ.
-  [[nodiscard]] std::optional<Step> step(double damping) const;
+  [[nodiscard]] std::optional<Step> step(double damping);
 
   /// Raises μ until a step lowers the error, and takes it. False if there is no such step.
   bool iterate();
@@ -40,6 +40,7 @@ class LevenbergMarquardt {
   SampleList fitted_;
   Eigen::MatrixXd fitted_inputs_;
   Eigen::MatrixXd input_products_;  ///< Xᵀ X; only its lower half is filled.
+  Eigen::MatrixXd system_;          ///< Room for each step's J Jᵀ + μ I.
   Activations activations_;
   double damping_;
 };

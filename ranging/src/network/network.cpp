@@ -2,6 +2,9 @@
 
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
+#include <limits>
+
+#include "network/products.hpp"
 
 namespace endorange {
 namespace {
@@ -27,7 +30,7 @@ Network random_network(const NetworkShape& shape, double input_norm, RandomEngin
 
 Activations activate(const Network& network, const NetworkInputs& inputs) {
   const Eigen::Index samples = inputs.values.cols();
-  Activations result{.hidden = network.hidden * inputs.values,
+  Activations result{.hidden = product(view_of(network.hidden), view_of(inputs.values.transpose())),
                      .context = Eigen::MatrixXd::Zero(network.context.cols(), samples),
                      .output = inputs.values.topRows(network.direct.size()).transpose() * network.direct};
   if (network.context.cols() == 0) {
@@ -41,6 +44,25 @@ Activations activate(const Network& network, const NetworkInputs& inputs) {
   }
   result.output.noalias() += result.hidden.transpose() * network.output;
   return result;
+}
+
+std::size_t memory_of(const Network& network, NetworkInputs inputs, double tolerance) {
+  constexpr std::size_t longest_tried = 32;
+  if (network.context.cols() == 0) return 1;
+  const Eigen::VectorXd whole = activate(network, inputs).output;
+  const std::vector<bool> own_starts = inputs.starts_sequence;
+  for (std::size_t length = 2; length <= longest_tried; length += 1 + length / 4) {
+    std::vector<Eigen::Index> compared;  // Those with just so many samples behind them, that had more.
+    for (std::size_t sample = 0, step = 0; sample < own_starts.size(); ++sample, ++step) {
+      if (own_starts[sample]) step = 0;
+      inputs.starts_sequence[sample] = step % length == 0;
+      if (step > length && (step + 1) % length == 0) compared.push_back(static_cast<Eigen::Index>(sample));
+    }
+    if (compared.empty()) break;
+    const Eigen::VectorXd change = activate(network, inputs).output - whole;
+    if (change(compared).array().square().mean() <= tolerance * tolerance) return length;
+  }
+  return std::numeric_limits<std::size_t>::max();
 }
 
 }  // namespace endorange

@@ -41,4 +41,8 @@ struct Activations {
 
 [[nodiscard]] Activations activate(const Network& network, const NetworkInputs& inputs);
 
+/// How many samples, up to one of `inputs`, give its output to this root mean square. A context that fades
+/// makes them far fewer than a sequence has.
+[[nodiscard]] std::size_t memory_of(const Network& network, NetworkInputs inputs, double tolerance);
+
 }  // namespace endorange

@@ -7,6 +7,7 @@
 
 #include "endorange/ranging/features.hpp"
 #include "endorange/support/random_choice.hpp"
+#include "estimator/poynting_estimator.hpp"
 #include "network/levenberg_marquardt.hpp"
 #include "storage/archive.hpp"
 
@@ -17,6 +18,9 @@ namespace {
 constexpr Eigen::Index constant_row = 0;
 constexpr Eigen::Index height_row = 1;
 constexpr Eigen::Index first_spectrum_row = 2;
+
+/// Of the depths' spread: some micrometres.
+constexpr double forgotten_share = 5e-4;
 
 /// The root mean square length of the columns, or 1 if they are all zero but for rounding.
 double spread_of(const Eigen::MatrixXd& deviations, double size) {
@@ -57,10 +61,11 @@ struct TrainingSamples {
   SampleList validating;
 };
 
-class NetworkEstimator final : public Estimator {
+class NetworkEstimator final : public PoyntingEstimator {
  public:
   NetworkEstimator(EstimatorKind kind, const RangingSettings& settings, const ReceiverModel& receiver)
-      : settings_(settings.network),
+      : PoyntingEstimator(receiver),
+        settings_(settings.network),
         features_(settings.features, receiver),
         shape_{.inputs = first_spectrum_row + features_.count(),
                .units = settings.network.hidden_units,
@@ -72,7 +77,7 @@ class NetworkEstimator final : public Estimator {
   }
 
   /// Finds when to stop with the validating rows left out, and then trains that long on all rows.
-  TrainingEffort train(std::span<const TrainingSweep> sweeps, RandomEngine& random) override {
+  TrainingOutcome fit(std::span<const TrainingSweep> sweeps, RandomEngine& random) override {
     TrainingSamples samples = gather(sweeps, random);
     scaling_ = input_scaling(samples.inputs.values);
     scaling_.apply(samples.inputs.values);
@@ -87,21 +92,24 @@ class NetworkEstimator final : public Estimator {
     int iterations = 0;
     while (iterations < wanted && training.iterate()) ++iterations;
     network_ = training.network();
+    memory_ = memory_of(network_, std::move(samples.inputs), forgotten_share);
     return {.rows = static_cast<int>(samples.chosen.size()), .iterations = iterations};
   }
 
-  [[nodiscard]] bool has_memory() const override { return shape_.recurrent; }
+  [[nodiscard]] std::size_t memory() const override { return memory_; }
 
-  [[nodiscard]] double depth_m(std::span<const Reception> sweep) const override {
+  [[nodiscard]] std::vector<double> depths_m(std::span<const Reception> sweep) const override {
     NetworkInputs inputs{.values = Eigen::MatrixXd(shape_.inputs, std::ssize(sweep)),
                          .starts_sequence = std::vector<bool>(sweep.size())};
     inputs.starts_sequence.front() = true;
     for (Eigen::Index i = 0; i < inputs.values.cols(); ++i) inputs.values.col(i) = input_for(sweep[i]);
     scaling_.apply(inputs.values);
-    return mean_depth_m_ + depth_spread_m_ * activate(network_, inputs).output(Eigen::last);
+    const Eigen::ArrayXd found_m =
+        mean_depth_m_ + depth_spread_m_ * activate(network_, inputs).output.array();
+    return {shape_.recurrent ? found_m.end() - 1 : found_m.begin(), found_m.end()};
   }
 
-  void persist(ModelArchive& archive) override {
+  void persist(ModelArchive& archive, std::size_t /*receivers*/) override {
     archive.numbers("network/depth_mean_and_spread_m", mean_depth_m_, depth_spread_m_);
     archive.matrix("network/input_mean", scaling_.mean, shape_.inputs, 1);
     archive.matrix("network/input_factor", scaling_.factor, shape_.inputs, 1);
@@ -177,6 +185,7 @@ class NetworkEstimator final : public Estimator {
   double mean_depth_m_ = 0;
   double depth_spread_m_ = 1;
   Network network_;
+  std::size_t memory_ = 1;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "endorange/ranging/estimator.hpp"
+#include "estimator/estimator.hpp"
 
 namespace endorange {
 

@@ -86,16 +86,6 @@ std::vector<Complex> imagined_change(const MeasuredRun& run, const ReceiverPlace
 
 }  // namespace
 
-Conditions conditions_for(const NoiseSettings& noise, EstimatorKind kind, bool new_set_up) {
-  if (!noise.enabled) return {};
-  SetUpErrors usual = new_set_up ? typical_set_up_errors : SetUpErrors{};
-  if (kind == EstimatorKind::clean) usual.clock_offset_s = 0;  // A time of flight presupposes one clock.
-  return {.errors = {.gain_db = noise.gain_error_db.value_or(usual.gain_db),
-                     .clock_offset_s = noise.clock_offset_s.value_or(usual.clock_offset_s),
-                     .misplacement_m = noise.misplacement_m.value_or(usual.misplacement_m),
-                     .transmit_gain_db = noise.transmit_gain_error_db}};
-}
-
 Reception reception_of(const ObservedReceiver& observed, const ReceiverModel& model) {
   return {.poynting_w_per_m2 = model.poynting(observed.fields),
           .height_m = observed.place.height_m,

@@ -181,6 +181,12 @@ std::vector<std::size_t> Fold::runs_that(Role role) const {
   return runs;
 }
 
+std::vector<std::size_t> Fold::untested_runs() const {
+  std::vector<std::size_t> runs = indices_below(roles.size());
+  std::erase_if(runs, [&](std::size_t run) { return roles[run].front() == Role::test; });
+  return runs;
+}
+
 std::vector<Protocol> protocols_for(const RangingSettings& settings, const StudySize& size) {
   if (!settings.protocols.empty()) return settings.protocols;
   if (size.bodies > 1) return {Protocol::held_out_bodies};

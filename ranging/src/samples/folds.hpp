@@ -21,6 +21,7 @@ struct Fold {
 
   /// In order of depth. Only for protocols that give all receivers of a run one role.
   [[nodiscard]] std::vector<std::size_t> runs_that(Role role) const;
+  [[nodiscard]] std::vector<std::size_t> untested_runs() const;
 };
 
 /// Those of the settings or, if they name none, those that suit the numbers of bodies and sites.

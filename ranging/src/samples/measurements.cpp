@@ -161,7 +161,6 @@ Measurements::Measurements(const RunSet& runs, const Run& first, const RangingSe
       offsets_(group_by_offset(places_of(first))) {
   const std::vector<ReceiverList> neighbours = radial_neighbours(places_of(first));
   std::vector<std::optional<Fault>> refused(runs.names.size());
-  const bool wants_layers = layers && std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
   std::vector<LayeredEquivalent> equivalents(runs.names.size());
   parallel_for(runs.names.size(), [&](std::size_t i) {
     const Run run = i == 0 ? first : runs.load(i);
@@ -176,7 +175,7 @@ Measurements::Measurements(const RunSet& runs, const Run& first, const RangingSe
                 .spectra = {},
                 .radial_slopes = {}};
     keep_spectra(model_.spectra(run.traces, run.sent_energy_j), model_, neighbours, runs_[i]);
-    if (wants_layers) equivalents[i] = layers(i, run);
+    if (layers) equivalents[i] = layers(i, run);
     const std::optional<OverlyingTissue>& overlying = equivalents[i].overlying;
     if (!overlying) return;
     for (std::size_t k = 0; k < model_.band().count; ++k)
@@ -197,12 +196,12 @@ Measurements::Measurements(const RunSet& runs, const Run& first, const RangingSe
   bodies_ = body_numbers.size();
   sites_ = site_numbers.size();
   if (std::ranges::all_of(equivalents, [](const LayeredEquivalent& each) { return each.fields != nullptr; }))
-    add_bodies_for_gp(equivalents, settings.gp);
+    add_layered_bodies(equivalents, settings.gp);
   std::ranges::stable_sort(runs_, {}, &MeasuredRun::depth_m);
 }
 
-void Measurements::add_bodies_for_gp(const std::vector<LayeredEquivalent>& equivalents,
-                                     const GpSettings& gp) {
+void Measurements::add_layered_bodies(const std::vector<LayeredEquivalent>& equivalents,
+                                      const GpSettings& gp) {
   if (gp.layered_bodies > 0) {
     add_flat_bodies(equivalents, FlatBodies::twins, runs_.size());
     add_flat_bodies(equivalents, FlatBodies::alike, std::max<std::size_t>(gp.layered_bodies, runs_.size()));
@@ -212,9 +211,9 @@ void Measurements::add_bodies_for_gp(const std::vector<LayeredEquivalent>& equiv
     return;
   }
   const std::size_t most = std::clamp<std::size_t>(100'000 / places().size(), 10, 2000);
-  const std::size_t odd = std::min(200 + runs_.size() / 4, most);
-  add_flat_bodies(equivalents, FlatBodies::beyond, odd / 3);
-  add_flat_bodies(equivalents, FlatBodies::odd, odd);
+  const std::size_t atypical = std::min(200 + runs_.size() / 4, most);
+  add_flat_bodies(equivalents, FlatBodies::beyond, atypical / 3);
+  add_flat_bodies(equivalents, FlatBodies::atypical, atypical);
 }
 
 void Measurements::add_flat_bodies(const std::vector<LayeredEquivalent>& equivalents, FlatBodies kind,
@@ -225,7 +224,7 @@ void Measurements::add_flat_bodies(const std::vector<LayeredEquivalent>& equival
   const std::vector<ReceiverList> neighbours = radial_neighbours(places());
   const auto origin_of = [&](std::size_t i) { return i * runs_.size() / count; };
   const bool is_beyond = kind == FlatBodies::beyond || kind == FlatBodies::alike_beyond;
-  LayerChange change = kind == FlatBodies::odd ? LayerChange::atypical : LayerChange::none;
+  LayerChange change = kind == FlatBodies::atypical ? LayerChange::atypical : LayerChange::none;
   if (kind == FlatBodies::alike || kind == FlatBodies::alike_beyond) change = LayerChange::slight;
   const std::size_t first = layered_.size();
   layered_.resize(first + count);
@@ -246,9 +245,9 @@ void Measurements::add_flat_bodies(const std::vector<LayeredEquivalent>& equival
     }
     keep_spectra(fields, model_, neighbours, flat);
   });
-  const auto list = is_beyond                 ? &MeasuredRun::beyond
-                    : kind == FlatBodies::odd ? &MeasuredRun::odd
-                                              : &MeasuredRun::layered;
+  const auto list = is_beyond                      ? &MeasuredRun::beyond
+                    : kind == FlatBodies::atypical ? &MeasuredRun::atypical
+                                                   : &MeasuredRun::layered;
   for (std::size_t i = 0; i < count; ++i) (runs_[origin_of(i)].*list).push_back(runs_.size() + first + i);
 }
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "endorange/ranging/estimator.hpp"
 #include "endorange/ranging/validation.hpp"
 
 namespace endorange {
@@ -37,9 +36,6 @@ struct Conditions {
   SetUpErrors errors;
   double signal_gain = 1;  ///< Against the link budget.
 };
-
-/// `new_set_up`: the estimator will meet other hardware than it is trained with.
-[[nodiscard]] Conditions conditions_for(const NoiseSettings& noise, EstimatorKind kind, bool new_set_up);
 
 /// Which errors a reception gets. Receptions share none unless all of this is equal, and then only those
 /// that are common to an array. In training the errors of the set-up are often absent, so that an
@@ -71,6 +67,13 @@ struct ObservedReceiver {
 };
 using Observation = std::vector<ObservedReceiver>;
 
+/// One receiver's measurement, as the paper's estimators see it.
+struct Reception {
+  std::vector<double> poynting_w_per_m2;  ///< Over the receiver's window.
+  double height_m = 0;
+  double air_path_m = 0;  ///< From the skin above the implant: the height, for a receiver on the axis.
+};
+
 [[nodiscard]] Reception reception_of(const ObservedReceiver& observed, const ReceiverModel& model);
 
 struct MeasuredRun {
@@ -88,9 +91,10 @@ struct MeasuredRun {
   /// Further numbers that Measurements takes for runs: this run's layers made flat, and then variations on
   /// them.
   std::vector<std::size_t> layered{};
-  /// The same, for a run of exact layers: those with the implant beyond the study's depths, and odd ones.
+  /// The same, for a run of exact layers: those with the implant beyond the study's depths, and atypical
+  /// ones.
   std::vector<std::size_t> beyond{};
-  std::vector<std::size_t> odd{};
+  std::vector<std::size_t> atypical{};
   // From the OverlyingTissue, if there is one.
   std::vector<Complex> wet_index{};  ///< By frequency.
   double wet_m = 0;
@@ -104,6 +108,7 @@ struct MeasuredRun {
 /// A study's runs in order of depth, from which any number of noisy receptions can be drawn.
 class Measurements {
  public:
+  /// With `layers` it also makes the layered bodies that a coherent estimator learns from.
   Measurements(const RunSet& runs, const RangingSettings& settings, const LayeredEquivalents& layers = {});
 
   [[nodiscard]] const std::vector<MeasuredRun>& runs() const { return runs_; }
@@ -134,9 +139,9 @@ class Measurements {
   Measurements(const RunSet& runs, const Run& first, const RangingSettings& settings,
                const LayeredEquivalents& layers);
 
-  enum class FlatBodies { twins, alike, alike_beyond, beyond, odd };
+  enum class FlatBodies { twins, alike, alike_beyond, beyond, atypical };
   void add_flat_bodies(const std::vector<LayeredEquivalent>& equivalents, FlatBodies kind, std::size_t count);
-  void add_bodies_for_gp(const std::vector<LayeredEquivalent>& equivalents, const GpSettings& gp);
+  void add_layered_bodies(const std::vector<LayeredEquivalent>& equivalents, const GpSettings& gp);
 
   std::uint64_t seed_;
   ReceiverModel model_;

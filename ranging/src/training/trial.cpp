@@ -4,18 +4,11 @@
 #include <chrono>
 
 #include "endorange/support/parallel.hpp"
+#include "estimator/poynting_estimator.hpp"
 #include "training/ranger.hpp"
 
 namespace endorange {
 namespace {
-
-int training_draws(const Estimator& estimator, const Fold& fold, const ReceiverList& receivers) {
-  std::size_t rows = 0;
-  for (const std::vector<Role>& roles : fold.roles) {
-    for (const std::size_t receiver : receivers) rows += roles[receiver] == Role::test ? 0 : 1;
-  }
-  return static_cast<int>((estimator.wanted_rows(rows) + rows - 1) / std::max<std::size_t>(rows, 1));
-}
 
 /// The estimate at the last of these receivers. All its noise is its own, that of the receptions which
 /// lead up to it too, so that no two errors share any.
@@ -25,11 +18,9 @@ double estimate_at(const Estimator& estimator, const Measurements& measurements,
                      .draw = draw,
                      .tested_receiver = receivers.back(),
                      .conditions = conditions};
-  std::vector<Reception> sweep;
-  for (const std::size_t receiver : estimator.has_memory() ? receivers : receivers.last(1)) {
-    sweep.push_back(measurements.receive(run, receiver, key));
-  }
-  return estimator.depth_m(sweep);
+  const auto heard = receivers.last(std::min(receivers.size(), estimator.memory()));
+  return estimator.estimate(measurements.observe(run, heard, estimator.components(heard.size()), key))
+      .depth_m;
 }
 
 RangeError error_row(const Trial& trial, const MeasuredRun& run, std::size_t receiver, int draw,
@@ -84,60 +75,23 @@ std::vector<RangeError> array_errors(const Ranger& ranger, const Trial& trial,
   return errors;
 }
 
-template <class Training>
-TrainingRecord timed_training(const Trial& trial, const Training& train) {
+template <class Train>
+TrainingRecord timed_training(const Trial& trial, const Train& train) {
   const auto start = std::chrono::steady_clock::now();
-  const TrainingEffort effort = train();
+  const TrainingOutcome outcome = train();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return {.estimator = std::string(name_of(trial.kind)),
           .protocol = std::string(name_of(trial.fold->protocol)),
           .fold = trial.fold->number,
-          .rows = effort.rows,
-          .iterations = effort.iterations,
+          .rows = outcome.rows,
+          .iterations = outcome.iterations,
           .training_s = elapsed.count()};
 }
 
 }  // namespace
 
-std::vector<ReceiverList> deal_into_sweeps(const ReceiverList& receivers) {
-  constexpr std::size_t longest_sweep = 100;
-  std::vector<ReceiverList> sweeps((receivers.size() + longest_sweep - 1) / longest_sweep);
-  for (std::size_t i = 0; i < receivers.size(); ++i) sweeps[i % sweeps.size()].push_back(receivers[i]);
-  return sweeps;
-}
-
-std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
-                                           const ReceiverList& at_offset, const Estimator& estimator,
-                                           const Conditions& conditions) {
-  // No estimator gains from more rows of a large population, and each takes some kilobytes.
-  constexpr std::size_t most_distinct_rows = 20'000;
-  const std::size_t step =
-      measurements.sites() > 1 ? 1 + measurements.runs().size() * at_offset.size() / most_distinct_rows : 1;
-  const int draws = measurements.receiver_model().noisy() ? training_draws(estimator, fold, at_offset) : 1;
-  std::vector<TrainingSweep> sweeps;
-  for (const ReceiverList& receivers : deal_into_sweeps(at_offset)) {
-    for (std::size_t run = 0; run < measurements.runs().size(); run += step) {
-      for (int draw = 0; draw < draws; ++draw) {
-        TrainingSweep sweep{.depth_m = measurements.runs()[run].depth_m,
-                            .rows = {},
-                            .body = measurements.runs()[run].site_number};
-        for (const std::size_t receiver : receivers) {
-          const Role role = fold.roles[run][receiver];
-          if (role == Role::test) continue;
-          sweep.rows.push_back(
-              {.reception = measurements.receive(
-                   run, receiver, {.stream = Stream::training_noise, .draw = draw, .conditions = conditions}),
-               .validates = role == Role::validate});
-        }
-        if (!sweep.rows.empty()) sweeps.push_back(std::move(sweep));
-      }
-    }
-  }
-  return sweeps;
-}
-
 std::size_t test_rows(const Trial& trial, const Measurements& measurements) {
-  if (trial.kind == EstimatorKind::gp) return trial.fold->runs_that(Role::test).size();
+  if (traits_of(trial.kind).is_coherent) return trial.fold->runs_that(Role::test).size();
   std::size_t rows = 0;
   for (const std::vector<Role>& roles : trial.fold->roles) {
     for (const std::size_t receiver : measurements.offsets()[trial.offset])
@@ -153,7 +107,7 @@ TrialResult run_trial(const Trial& trial, const Measurements& measurements, cons
   Conditions unknown_strength = conditions;
   unknown_strength.errors.transmit_gain_db = strength_error_db;
   TrialResult result;
-  if (trial.kind == EstimatorKind::gp) {
+  if (traits_of(trial.kind).is_coherent) {
     Ranger ranger(trial.kind, settings, measurements.receiver_model(), array_for(trial.kind, measurements));
     result.training = timed_training(
         trial, [&] { return ranger.train(measurements, fold, conditions, Thoroughness::full); });
@@ -169,9 +123,9 @@ TrialResult run_trial(const Trial& trial, const Measurements& measurements, cons
   RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::estimator),
                                                       static_cast<std::uint64_t>(fold.protocol),
                                                       static_cast<std::uint64_t>(fold.number), trial.offset});
-  const std::vector<TrainingSweep> sweeps =
-      training_sweeps(measurements, fold, measurements.offsets()[trial.offset], *estimator, conditions);
-  result.training = timed_training(trial, [&] { return estimator->train(sweeps, random); });
+  result.training = timed_training(trial, [&] {
+    return estimator->train({measurements, fold, measurements.offsets()[trial.offset], conditions}, random);
+  });
   result.errors = test_errors(*estimator, trial, measurements, conditions, fold.test_draws);
   result.with_strength_error =
       test_errors(*estimator, trial, measurements, unknown_strength, trial.strength_draws);

@@ -8,7 +8,7 @@
 
 namespace endorange {
 
-/// One estimator, trained and tested on one fold's receivers at one offset; gp uses all offsets.
+/// One estimator, trained and tested on one fold's receivers at one offset; a coherent one uses all.
 struct Trial {
   EstimatorKind kind = EstimatorKind::clean;
   const Fold* fold = nullptr;
@@ -21,16 +21,6 @@ struct TrialResult {
   std::vector<RangeError> with_strength_error;
   TrainingRecord training;
 };
-
-/// More heights than 100 are dealt out to several sweeps, since every test row of an estimator with
-/// memory needs a sweep of its own.
-[[nodiscard]] std::vector<ReceiverList> deal_into_sweeps(const ReceiverList& receivers);
-
-/// The only way from the measurements to an estimator's training: rows that the fold tests never get in.
-[[nodiscard]] std::vector<TrainingSweep> training_sweeps(const Measurements& measurements, const Fold& fold,
-                                                         const ReceiverList& at_offset,
-                                                         const Estimator& estimator,
-                                                         const Conditions& conditions);
 
 /// How many errors one noise draw gives.
 [[nodiscard]] std::size_t test_rows(const Trial& trial, const Measurements& measurements);

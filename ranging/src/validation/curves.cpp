@@ -79,7 +79,7 @@ AccuracyPoint accuracy_point(EstimatorKind kind, const Measurements& measurement
   for (int draw = 0; errors_m.size() < fewest_errors; ++draw) {
     for (const std::size_t run : tested) {
       const NoiseKey key{.stream = Stream::test_noise, .draw = draw, .conditions = conditions};
-      errors_m.push_back(ranger.believe(ranger.observe(measurements, run, key)).depth_m -
+      errors_m.push_back(ranger.estimate(ranger.observe(measurements, run, key)).depth_m -
                          measurements.runs()[run].depth_m);
     }
   }

@@ -8,6 +8,7 @@
 #include "clean/clean_estimator.hpp"
 #include "endorange/postproc/statistics/scores.hpp"
 #include "endorange/support/parallel.hpp"
+#include "training/estimators.hpp"
 #include "training/trial.hpp"
 #include "validation/curves.hpp"
 
@@ -27,11 +28,10 @@ std::vector<TrialResult> run_trials(const std::vector<Trial>& trials, const Meas
   // Backwards, since the costly estimators come last and no thread should be left alone with one.
   parallel_for(trials.size(), [&](std::size_t turn) {
     const std::size_t index = trials.size() - 1 - turn;
-    if (trials[index].kind != EstimatorKind::gp) run(index);
+    if (!traits_of(trials[index].kind).is_slow_to_train) run(index);
   });
-  // gp has threads of its own.
   for (std::size_t index = 0; index < trials.size(); ++index) {
-    if (trials[index].kind == EstimatorKind::gp) run(index);
+    if (traits_of(trials[index].kind).is_slow_to_train) run(index);
   }
   return results;
 }
@@ -88,9 +88,9 @@ std::vector<Trial> plan_trials(const std::vector<Fold>& folds, const Measurement
   std::vector<Trial> trials;
   for (const EstimatorKind kind : settings.estimators) {
     for (const Fold& fold : folds) {
-      if (kind == EstimatorKind::gp && fold.protocol == Protocol::random_split) continue;
+      if (traits_of(kind).is_coherent && fold.protocol == Protocol::random_split) continue;
       // Across bodies each estimator gets its best chance, which for the paper's is on the axis.
-      const bool once = kind == EstimatorKind::gp || changes_anatomy(fold.protocol);
+      const bool once = traits_of(kind).is_coherent || changes_anatomy(fold.protocol);
       for (std::size_t offset = 0; offset < (once ? 1 : measurements.offsets().size()); ++offset) {
         trials.push_back({.kind = kind, .fold = &fold, .offset = offset});
       }
@@ -101,7 +101,7 @@ std::vector<Trial> plan_trials(const std::vector<Fold>& folds, const Measurement
   return trials;
 }
 
-/// On the middle fold of the strictest protocol, for gp or else the first of the estimators.
+/// On the middle fold of the strictest protocol, for a coherent estimator or else the first.
 std::optional<AccuracyCurves> curves_of_study(const std::vector<Fold>& folds,
                                               const Measurements& measurements,
                                               const RangingSettings& settings) {
@@ -109,8 +109,9 @@ std::optional<AccuracyCurves> curves_of_study(const std::vector<Fold>& folds,
     return std::nullopt;
   const auto first = std::ranges::max_element(folds, {}, &Fold::protocol);
   if (first->protocol == Protocol::random_split) return std::nullopt;
-  const bool has_gp = std::ranges::count(settings.estimators, EstimatorKind::gp) > 0;
-  return accuracy_curves(has_gp ? EstimatorKind::gp : settings.estimators.front(), measurements,
+  const EstimatorKind kind = std::ranges::max(settings.estimators, {},
+                                              [](EstimatorKind each) { return traits_of(each).is_coherent; });
+  return accuracy_curves(kind, measurements,
                          first[std::ranges::count(folds, first->protocol, &Fold::protocol) / 2], settings);
 }
 
@@ -121,8 +122,7 @@ PermittivityProfile permittivity_of_all_depths(const Measurements& measurements,
                           std::vector<Role>(measurements.places().size(), Role::fit));
   CleanEstimator estimator(settings.clean, measurements.receiver_model());
   RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::estimator)});
-  estimator.train(training_sweeps(measurements, everything, measurements.offsets().front(), estimator, {}),
-                  random);
+  estimator.train({measurements, everything, measurements.offsets().front()}, random);
   return estimator.permittivity();
 }
 
@@ -175,7 +175,7 @@ RangingDiagnostics describe_study(const Measurements& measurements, const Rangin
 
 Estimates validate_estimators(const RunSet& runs, const RangingSettings& settings,
                               const LayeredEquivalents& layers, const EstimateProgress& on_progress) {
-  const Measurements measurements(runs, settings, layers);
+  const Measurements measurements = measure_runs(runs, settings, layers);
   Estimates estimates{.errors = {}, .diagnostics = describe_study(measurements, settings)};
   std::vector<Fold> folds;
   for (const Protocol protocol : protocols_for(settings, size_of(measurements))) {

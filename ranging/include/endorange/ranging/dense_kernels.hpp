@@ -7,7 +7,7 @@
 
 namespace endorange {
 
-// The classifiers' inner loops, for the widest vectors that the processor has. Each sum runs in one order,
+// The dense networks' inner loops, for the widest vectors that the processor has. Each sum runs in one order,
 // and no multiplication is fused with an addition, so all processors and the exported C give the same bits.
 
 /// Rows of floats are padded to a multiple of this, and aligned to as many.
@@ -34,7 +34,11 @@ struct MatrixProduct {
 
 void multiply_matrices(const MatrixProduct& product);
 
-enum class UnitKind { sigmoid, relu };
+enum class UnitKind {
+  sigmoid,
+  relu,
+  smooth_ramp  ///< x (1 + x / √(1 + x²)) / 2, which fits smooth functions a tenth better than a kink.
+};
 
 /// The sigmoid is 1 / (1 + p(-x / 32)^32), within 2e-6: p is the series of exp, by these coefficients from
 /// the highest power down, and x is cut off at ±`sigmoid_limit`. It needs no mathematical library.
@@ -42,10 +46,10 @@ inline constexpr std::array<float, 7> exp_series{1.F / 720, 1.F / 120, 1.F / 24,
 inline constexpr int sigmoid_squarings = 5;
 inline constexpr float sigmoid_limit = 16;
 
-void apply_units(UnitKind kind, float* sums, std::size_t count);
+/// Turns sums into the units' outputs. Unless `slopes` is null, it gets their derivatives.
+void apply_units(UnitKind kind, float* sums, std::size_t count, float* slopes = nullptr);
 
-/// Multiplies `errors` by the slope of the units that gave `outputs`.
-void apply_unit_slopes(UnitKind kind, const float* outputs, float* errors, std::size_t count);
+void multiply_elements(float* values, const float* factors, std::size_t count);
 
 /// Kingma and Ba's update, with β₁ = 0.9, β₂ = 0.999 and ε = 1e-8.
 struct AdamState {

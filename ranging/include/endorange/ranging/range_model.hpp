@@ -6,6 +6,7 @@
 #include <string>
 
 #include "endorange/postproc/recording.hpp"
+#include "endorange/ranging/estimator_traits.hpp"
 #include "endorange/ranging/range_error.hpp"
 #include "endorange/ranging/validation.hpp"
 
@@ -34,7 +35,7 @@ class RangeModel {
   void save(const std::filesystem::path& file, const std::string& case_text) const;
 
   [[nodiscard]] const ModelSummary& summary() const;
-  [[nodiscard]] bool needs_h() const { return summary().estimator != EstimatorKind::gp; }
+  [[nodiscard]] bool needs_h() const { return !traits_of(summary().estimator).is_coherent; }
 
   /// Takes the traces alone, on a time axis of any step and start. `place` is for messages.
   [[nodiscard]] RangeAnswer predict(const Run& run, const std::string& place) const;

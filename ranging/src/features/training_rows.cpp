@@ -1,4 +1,4 @@
-#include "gp/training_rows.hpp"
+#include "features/training_rows.hpp"
 
 #include <algorithm>
 #include <boost/random/uniform_real_distribution.hpp>
@@ -27,7 +27,8 @@ TrainingRows::TrainingRows(const Measurements& measurements, const std::vector<s
 
 std::size_t TrainingRows::useful_count() const {
   constexpr std::size_t draws_per_run = 40, fewest = 4000;
-  return std::max(draws_per_run * usual_.size(), fewest);
+  return std::min<std::size_t>(std::max(draws_per_run * usual_.size(), fewest),
+                               settings_.gp.max_training_rows);
 }
 
 FeatureRows TrainingRows::usual(std::size_t count, const Conditions& conditions) const {
@@ -43,8 +44,8 @@ FeatureRows TrainingRows::beyond(std::size_t count, const Conditions& conditions
   return rows;
 }
 
-FeatureRows TrainingRows::odd(std::size_t count, const Conditions& conditions) const {
-  return draw(derived(&MeasuredRun::odd), count, conditions, Depths::own);
+FeatureRows TrainingRows::atypical(std::size_t count, const Conditions& conditions) const {
+  return draw(derived(&MeasuredRun::atypical), count, conditions, Depths::own);
 }
 
 std::vector<std::size_t> TrainingRows::derived(std::vector<std::size_t> MeasuredRun::*list) const {

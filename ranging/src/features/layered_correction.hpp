@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "gp/array_features.hpp"
+#include "features/array_features.hpp"
 
 namespace endorange {
 

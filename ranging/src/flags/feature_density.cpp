@@ -1,4 +1,4 @@
-#include "gp/familiarity.hpp"
+#include "flags/feature_density.hpp"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
@@ -37,7 +37,7 @@ std::vector<std::vector<Eigen::Index>> cluster_columns(const Eigen::MatrixXf& po
 
 }  // namespace
 
-void Familiarity::fit(const FeatureRows& rows) {
+void FeatureDensity::fit(const FeatureRows& rows) {
   constexpr Eigen::Index most_rows = 24'000, runs_per_gaussian = 100;
   // Differences of 1 % or half a degree, as between two solvers, must never count.
   constexpr float least_spread = 0.01F, shrinkage = 2e-3F;
@@ -61,7 +61,7 @@ void Familiarity::fit(const FeatureRows& rows) {
   }
 }
 
-double Familiarity::surprise(const Eigen::VectorXf& features) const {
+double FeatureDensity::deviance(const Eigen::VectorXf& features) const {
   double least = std::numeric_limits<double>::infinity();
   for (Eigen::Index i = 0; i < centres_.cols(); ++i) {
     const auto root = roots_.middleCols(i * features.size(), features.size());
@@ -72,19 +72,19 @@ double Familiarity::surprise(const Eigen::VectorXf& features) const {
   return least;
 }
 
-void Familiarity::calibrate(const Eigen::MatrixXf& features, std::size_t runs) {
-  std::vector<double> surprises;
+void FeatureDensity::calibrate(const Eigen::MatrixXf& features, std::size_t runs) {
+  std::vector<double> deviances;
   for (Eigen::Index column = 0; column < features.cols(); ++column)
-    surprises.push_back(surprise(features.col(column)));
-  std::ranges::sort(surprises);
-  const double high = sorted_quantile(surprises, 0.99);
+    deviances.push_back(deviance(features.col(column)));
+  std::ranges::sort(deviances);
+  const double high = sorted_quantile(deviances, 0.99);
   // A few runs have not shown the rare ones.
   const double allowance = 0.15 + 20 / static_cast<double>(runs);
   limit_ = high +
-           allowance * std::max(high - sorted_quantile(surprises, 0.5), static_cast<double>(features.rows()));
+           allowance * std::max(high - sorted_quantile(deviances, 0.5), static_cast<double>(features.rows()));
 }
 
-void Familiarity::persist(ModelArchive& archive, Eigen::Index features) {
+void FeatureDensity::persist(ModelArchive& archive, Eigen::Index features) {
   Eigen::Index count = centres_.cols();
   archive.numbers("familiarity/gaussians_and_limit", count, limit_);
   archive.matrix("familiarity/centres", centres_, features, count);

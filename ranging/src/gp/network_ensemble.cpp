@@ -1,4 +1,4 @@
-#include "gp/deep_gp.hpp"
+#include "gp/network_ensemble.hpp"
 
 #include <fmt/format.h>
 
@@ -21,7 +21,7 @@ constexpr std::size_t most_feature_networks = 16;
 
 // The last whitened value is the delay less what the other features expect of it. If
 // that is large the clock is off: it fades out, and a further input says so.
-Eigen::MatrixXf DeepGp::inputs_for(const Eigen::Ref<const Eigen::MatrixXf>& features) const {
+Eigen::MatrixXf NetworkEnsemble::inputs_for(const Eigen::Ref<const Eigen::MatrixXf>& features) const {
   constexpr float credible_spreads = 4;
   const Eigen::Index count = features.rows();
   Eigen::MatrixXf inputs(count + 1, features.cols());
@@ -32,7 +32,8 @@ Eigen::MatrixXf DeepGp::inputs_for(const Eigen::Ref<const Eigen::MatrixXf>& feat
   return inputs;
 }
 
-void DeepGp::train(FeatureRows rows, const FeatureRows& in_time, std::size_t networks, std::uint64_t seed) {
+void NetworkEnsemble::train(FeatureRows rows, const FeatureRows& in_time, std::size_t networks,
+                            std::uint64_t seed) {
   whitening_.fit(in_time);
   Eigen::MatrixXf inputs(rows.features.rows() + 1, rows.features.cols());
   parallel_for((inputs.cols() + column_block - 1) / column_block, [&](std::size_t block) {
@@ -51,7 +52,7 @@ void DeepGp::train(FeatureRows rows, const FeatureRows& in_time, std::size_t net
   condition(inputs, targets, rows.runs);
 }
 
-DeepGp::Prior DeepGp::prior(const Eigen::Ref<const Eigen::MatrixXf>& inputs) const {
+NetworkEnsemble::Prior NetworkEnsemble::prior(const Eigen::Ref<const Eigen::MatrixXf>& inputs) const {
   const auto count = std::ssize(networks_);
   Eigen::MatrixXf basis(count * FeatureNetwork::units, inputs.cols());
   Eigen::ArrayXXf estimates(inputs.cols(), count), variances(inputs.cols(), count);
@@ -67,7 +68,8 @@ DeepGp::Prior DeepGp::prior(const Eigen::Ref<const Eigen::MatrixXf>& inputs) con
           .variances = (variances + (estimates.colwise() - means).square()).rowwise().mean()};
 }
 
-void DeepGp::condition(const Eigen::MatrixXf& inputs, const Eigen::VectorXf& targets, Eigen::Index runs) {
+void NetworkEnsemble::condition(const Eigen::MatrixXf& inputs, const Eigen::VectorXf& targets,
+                                Eigen::Index runs) {
   constexpr double prior_precision =
       3000;  // The networks' mean is seldom off by a fifth of the depths' spread.
   const Eigen::Index rows = std::min(inputs.cols(), most_moment_rows),
@@ -88,7 +90,7 @@ void DeepGp::condition(const Eigen::MatrixXf& inputs, const Eigen::VectorXf& tar
   precision_root_ = factors.matrixLLT().cast<float>();
 }
 
-DepthBelief DeepGp::believe(const Eigen::VectorXf& features) const {
+DepthEstimate NetworkEnsemble::estimate(const Eigen::VectorXf& features) const {
   const Prior at = prior(inputs_for(features));
   const Eigen::VectorXf basis = at.basis.col(0);
   const float variance =
@@ -97,7 +99,7 @@ DepthBelief DeepGp::believe(const Eigen::VectorXf& features) const {
           .spread_m = depth_spread_m_ * std::sqrt(variance)};
 }
 
-void DeepGp::persist(ModelArchive& archive, Eigen::Index features) {
+void NetworkEnsemble::persist(ModelArchive& archive, Eigen::Index features) {
   std::size_t count = networks_.size();
   archive.numbers("gp/networks_depth_mean_and_spread_m", count, mean_depth_m_, depth_spread_m_);
   ModelArchive::require(count > 0 && count <= most_feature_networks, "gp");

@@ -4,13 +4,10 @@
 #include <vector>
 
 #include "endorange/ranging/dense_kernels.hpp"
-#include "models/models.hpp"
 
 namespace endorange {
 
-inline constexpr std::size_t network_batch = 64;
-
-/// Fully connected layers, of which the last has two linear units: LOS and NLOS.
+/// Fully connected layers, of which the last is linear. Its users bring the loss and the optimiser.
 class DenseNetwork {
  public:
   /// `sizes` runs from the inputs to the outputs. All parameters start at zero.
@@ -20,24 +17,30 @@ class DenseNetwork {
   [[nodiscard]] std::vector<double> unpadded(const AlignedFloats& padded) const;
   void set_parameters(std::span<const double> values);
   [[nodiscard]] std::size_t parameter_count() const { return positions_.size(); }
+  /// In the same order, with each row padded.
   [[nodiscard]] AlignedFloats& parameters() { return parameters_; }
 
-  /// What one batch leaves in each layer.
+  /// What one batch leaves in each layer, the inputs first. Each row is padded.
   struct Workspace {
-    std::vector<AlignedFloats> outputs;  ///< The inputs come first.
+    std::vector<AlignedFloats> outputs;
+    std::vector<AlignedFloats> slopes;  ///< Like `errors`, only for training.
     std::vector<AlignedFloats> errors;
     AlignedFloats transposed;
   };
-  [[nodiscard]] Workspace workspace(std::size_t rows) const;
+  enum class Use { answers, training };
+  [[nodiscard]] Workspace workspace(std::size_t rows, Use use) const;
 
-  void set_input(Workspace& work, std::size_t row, const double* values) const;
+  template <class Number>
+  void set_input(Workspace& work, std::size_t row, const Number* values) const {
+    const std::size_t width = layers_.front().inputs;
+    float* inputs = &work.outputs.front()[row * padded_floats(width)];
+    for (std::size_t i = 0; i < width; ++i) inputs[i] = static_cast<float>(values[i]);
+  }
   void forward(Workspace& work, std::size_t rows) const;
-  /// log P(NLOS) - log P(LOS), after forward().
-  [[nodiscard]] static float log_odds(const Workspace& work, std::size_t row);
 
-  /// Sets `gradient` to that of the negative log likelihood, summed over these rows and times `weight`.
-  void differentiate(const Links& links, std::span<const std::size_t> rows, float weight, Workspace& work,
-                     AlignedFloats& gradient) const;
+  /// After forward(), and with the loss's derivatives by the outputs in `work.errors.back()`: sets `gradient`
+  /// to its derivatives by the parameters, summed over the rows.
+  void backward(Workspace& work, std::size_t rows, AlignedFloats& gradient) const;
 
  private:
   struct Layer {

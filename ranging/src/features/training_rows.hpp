@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "gp/array_features.hpp"
-#include "gp/feature_rows.hpp"
-#include "gp/layered_correction.hpp"
+#include "features/array_features.hpp"
+#include "features/feature_rows.hpp"
+#include "features/layered_correction.hpp"
 
 namespace endorange {
 
@@ -17,14 +17,14 @@ class TrainingRows {
   TrainingRows(const Measurements& measurements, const std::vector<std::size_t>& runs,
                const ReceiverList& receivers, const ArrayFeatures& features, const RangingSettings& settings);
 
-  /// How many rows the runs are worth drawing.
+  /// How many rows the runs are worth drawing, within the settings' limit.
   [[nodiscard]] std::size_t useful_count() const;
 
   [[nodiscard]] FeatureRows usual(std::size_t count, const Conditions& conditions) const;
   /// Of implants outside the runs' depths. None if nothing is known of the tissue.
   [[nodiscard]] FeatureRows beyond(std::size_t count, const Conditions& conditions) const;
   /// Under layers unlike the runs'. None unless those are exact.
-  [[nodiscard]] FeatureRows odd(std::size_t count, const Conditions& conditions) const;
+  [[nodiscard]] FeatureRows atypical(std::size_t count, const Conditions& conditions) const;
 
  private:
   enum class Depths { own, beyond };

@@ -4,28 +4,22 @@
 #include <cstdint>
 #include <vector>
 
-#include "gp/feature_network.hpp"
-#include "gp/feature_rows.hpp"
-#include "gp/whitening.hpp"
+#include "estimator/estimator.hpp"
+#include "features/feature_network.hpp"
+#include "features/feature_rows.hpp"
+#include "features/whitening.hpp"
 
 namespace endorange {
 
-class ModelArchive;
-
-struct DepthBelief {
-  double depth_m = 0;
-  double spread_m = 0;  ///< In proportion to the likely error.
-};
-
 /// A Gaussian process whose mean, kernel and noise are learned by networks. The kernel is the inner product
 /// of their last units, so the posterior is exact in a few hundred weights, however many rows there are.
-class DeepGp {
+class NetworkEnsemble {
  public:
   /// Uses OpenMP's threads, which do not change the result. The last feature is a delay, and `in_time` has
   /// some rows in which no clock offset spoils it.
   void train(FeatureRows rows, const FeatureRows& in_time, std::size_t networks, std::uint64_t seed);
 
-  [[nodiscard]] DepthBelief believe(const Eigen::VectorXf& features) const;
+  [[nodiscard]] DepthEstimate estimate(const Eigen::VectorXf& features) const;
 
   void persist(ModelArchive& archive, Eigen::Index features);
 

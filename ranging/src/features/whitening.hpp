@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <string>
 
-#include "gp/feature_rows.hpp"
+#include "features/feature_rows.hpp"
 
 namespace endorange {
 

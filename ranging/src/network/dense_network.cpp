@@ -1,4 +1,4 @@
-#include "models/dense_network.hpp"
+#include "endorange/ranging/dense_network.hpp"
 
 #include <algorithm>
 
@@ -26,17 +26,12 @@ void DenseNetwork::set_parameters(std::span<const double> values) {
   for (std::size_t i = 0; i < values.size(); ++i) parameters_[positions_[i]] = static_cast<float>(values[i]);
 }
 
-DenseNetwork::Workspace DenseNetwork::workspace(std::size_t rows) const {
+DenseNetwork::Workspace DenseNetwork::workspace(std::size_t rows, Use use) const {
   Workspace work;
   work.outputs.emplace_back(rows * padded_floats(layers_.front().inputs));
   for (const Layer& layer : layers_) work.outputs.emplace_back(rows * padded_floats(layer.units));
+  if (use == Use::training) work.slopes = work.errors = work.outputs;
   return work;
-}
-
-void DenseNetwork::set_input(Workspace& work, std::size_t row, const double* values) const {
-  const std::size_t width = layers_.front().inputs;
-  float* inputs = &work.outputs.front()[row * padded_floats(width)];
-  for (std::size_t i = 0; i < width; ++i) inputs[i] = static_cast<float>(values[i]);
 }
 
 void DenseNetwork::forward(Workspace& work, std::size_t rows) const {
@@ -51,12 +46,10 @@ void DenseNetwork::forward(Workspace& work, std::size_t rows) const {
                        .rows = rows,
                        .depth = layer.inputs,
                        .columns = padded_floats(layer.units)});
-    if (i + 1 < layers_.size()) apply_units(kind_, out, rows * padded_floats(layer.units));
+    if (i + 1 == layers_.size()) break;
+    apply_units(kind_, out, rows * padded_floats(layer.units),
+                work.slopes.empty() ? nullptr : work.slopes[i + 1].data());
   }
-}
-
-float DenseNetwork::log_odds(const Workspace& work, std::size_t row) {
-  return work.outputs.back()[row * float_block + 1] - work.outputs.back()[row * float_block];
 }
 
 void DenseNetwork::pass_errors_back(std::size_t index, Workspace& work, std::size_t rows) const {
@@ -76,25 +69,10 @@ void DenseNetwork::pass_errors_back(std::size_t index, Workspace& work, std::siz
                      .rows = rows,
                      .depth = layer.units,
                      .columns = input_stride});
-  apply_unit_slopes(kind_, work.outputs[index].data(), work.errors[index].data(), rows * input_stride);
+  multiply_elements(work.errors[index].data(), work.slopes[index].data(), rows * input_stride);
 }
 
-void DenseNetwork::differentiate(const Links& links, std::span<const std::size_t> rows, float weight,
-                                 Workspace& work, AlignedFloats& gradient) const {
-  for (std::size_t i = 0; i < rows.size(); ++i) set_input(work, i, &links.values[rows[i] * links.width()]);
-  forward(work, rows.size());
-  if (work.errors.empty()) {
-    for (const AlignedFloats& outputs : work.outputs) work.errors.emplace_back(outputs.size());
-  }
-  // The softmax of two outputs is the sigmoid of their difference.
-  alignas(float_block * sizeof(float)) std::array<float, network_batch> nlos_probability{};
-  for (std::size_t i = 0; i < rows.size(); ++i) nlos_probability[i] = log_odds(work, i);
-  apply_units(UnitKind::sigmoid, nlos_probability.data(), network_batch);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const float error = weight * (nlos_probability[i] - static_cast<float>(links.nlos[rows[i]]));
-    work.errors.back()[i * float_block] = -error;
-    work.errors.back()[i * float_block + 1] = error;
-  }
+void DenseNetwork::backward(Workspace& work, std::size_t rows, AlignedFloats& gradient) const {
   for (std::size_t i = layers_.size(); i-- > 0;) {
     const Layer& layer = layers_[i];
     MatrixProduct sums{.left = work.outputs[i].data(),
@@ -103,7 +81,7 @@ void DenseNetwork::differentiate(const Links& links, std::span<const std::size_t
                        .right = work.errors[i + 1].data(),
                        .out = &gradient[layer.weights],
                        .rows = layer.inputs,
-                       .depth = rows.size(),
+                       .depth = rows,
                        .columns = padded_floats(layer.units)};
     multiply_matrices(sums);
     const float bias_input = 1;
@@ -112,7 +90,7 @@ void DenseNetwork::differentiate(const Links& links, std::span<const std::size_t
     sums.out = &gradient[layer.biases];
     sums.rows = 1;
     multiply_matrices(sums);
-    if (i > 0) pass_errors_back(i, work, rows.size());
+    if (i > 0) pass_errors_back(i, work, rows);
   }
 }
 

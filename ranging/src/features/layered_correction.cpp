@@ -1,4 +1,4 @@
-#include "gp/layered_correction.hpp"
+#include "features/layered_correction.hpp"
 
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "gp/array_features.hpp"
+#include "features/array_features.hpp"
 
 #include <algorithm>
 #include <cmath>

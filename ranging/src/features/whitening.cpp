@@ -1,4 +1,4 @@
-#include "gp/whitening.hpp"
+#include "features/whitening.hpp"
 
 #include <Eigen/Cholesky>
 #include <algorithm>

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <array>
 #include <string>
 
-#include "endorange/ranging/dense_kernels.hpp"
+#include "endorange/ranging/dense_network.hpp"
 #include "endorange/support/random.hpp"
 
 namespace endorange {
@@ -41,20 +40,7 @@ class FeatureNetwork {
   void persist(ModelArchive& archive, const std::string& name);
 
  private:
-  static constexpr std::size_t layer_count = 4;
-  struct Layer {
-    Eigen::Index inputs = 0;
-    Eigen::Index outputs = 0;
-    std::size_t weights = 0;  ///< Where they start among the parameters.
-    std::size_t biases = 0;
-  };
-  struct Pass;
-
-  void forward(Pass& pass) const;
-  void backward(Pass& pass, AlignedFloats& gradient) const;
-
-  std::array<Layer, layer_count> layers_;
-  AlignedFloats parameters_;
+  DenseNetwork network_;
 };
 
 }  // namespace endorange

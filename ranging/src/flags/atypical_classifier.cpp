@@ -1,4 +1,4 @@
-#include "gp/oddity.hpp"
+#include "flags/atypical_classifier.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -8,21 +8,21 @@
 
 namespace endorange {
 
-void Oddity::train(const FeatureRows& usual, const FeatureRows& odd, RandomEngine random) {
-  const Eigen::Index each = std::min(usual.features.cols(), odd.features.cols());
+void AtypicalClassifier::train(const FeatureRows& usual, const FeatureRows& atypical, RandomEngine random) {
+  const Eigen::Index each = std::min(usual.features.cols(), atypical.features.cols());
   FeatureRows both{
-      .features = Eigen::MatrixXf(odd.features.rows(), 2 * each), .depths_m = {}, .runs = odd.runs};
-  Eigen::VectorXf is_odd(2 * each);
+      .features = Eigen::MatrixXf(atypical.features.rows(), 2 * each), .depths_m = {}, .runs = atypical.runs};
+  Eigen::VectorXf is_atypical(2 * each);
   for (Eigen::Index i = 0; i < 2 * each; ++i) {
-    both.features.col(i) = (i % 2 == 0 ? usual : odd).features.col(i / 2);
-    is_odd(i) = static_cast<float>(i % 2);
+    both.features.col(i) = (i % 2 == 0 ? usual : atypical).features.col(i / 2);
+    is_atypical(i) = static_cast<float>(i % 2);
   }
   whitening_.fit(both);
   network_.emplace(both.features.rows())
-      .train(whitening_(both.features), is_odd, random, FeatureNetwork::Target::yes_or_no);
+      .train(whitening_(both.features), is_atypical, random, FeatureNetwork::Target::yes_or_no);
 }
 
-void Oddity::calibrate(const Eigen::MatrixXf& features, std::size_t runs) {
+void AtypicalClassifier::calibrate(const Eigen::MatrixXf& features, std::size_t runs) {
   constexpr double least_limit = 1;
   if (!network_) return;
   const Eigen::ArrayXf found = log_odds(features);
@@ -32,7 +32,7 @@ void Oddity::calibrate(const Eigen::MatrixXf& features, std::size_t runs) {
   limit_ = std::max(sorted_quantile(sorted, 0.99), least_limit) + 30 / static_cast<double>(runs);
 }
 
-void Oddity::persist(ModelArchive& archive, Eigen::Index features) {
+void AtypicalClassifier::persist(ModelArchive& archive, Eigen::Index features) {
   if (archive.reading() && archive.has("oddity")) network_.emplace(features);
   if (!network_) return;
   archive.numbers("oddity/limit", limit_);
