@@ -61,6 +61,8 @@ class Fit(TypedDict):
     aic: float
     known_parameter_p_for_comparison: NotRequired[float]
     standard_errors: NotRequired[dict[str, float]]
+    shape_at_bound: NotRequired[bool]
+    shape_convention: NotRequired[str]
     note: NotRequired[str]
 
 
@@ -72,6 +74,7 @@ class Fits(TypedDict, total=False):
     not_applicable: list[dict[str, str]]
     resamples: int
     rounding_step: float
+    uneven_rounding: bool
     untested_because: str
     score: Json
     group_column: str

@@ -108,6 +108,24 @@ class Reports(ProgramTest):
             self.json(*self.write_table(error=np.sort(errors)), "--absolute")["fits"][0]["p_value"]
         )
 
+    def test_values_saved_with_two_digits_pass_as_the_family_that_they_are(self):
+        values = [f"{value:.2g}" for value in np.random.default_rng(3).lognormal(0, 0.5, size=20_000)]
+        fit = [*self.write_table(error=values, part=[*range(20)] * 1000), "--group", "part", "--family", "lognormal"]
+        groups = self.json(*fit)["groups"]
+        # One in twenty is expected, and five or more have a chance of 0.3 %.
+        self.assertLess(sum(group["fits"][0]["p_value"] <= 0.05 for group in groups), 5)
+        self.assertTrue(all(group["uneven_rounding"] and "rounding_step" not in group for group in groups))
+
+    def test_a_gev_shape_at_its_bound_is_marked_and_its_sign_is_named(self):
+        fit = self.write_table(error=1 - np.random.default_rng(4).uniform(size=60) ** 3)
+        fit += ["--family", "gev", "-o", "out"]
+        (gev,) = self.json(*fit)["fits"]
+        self.assertTrue(gev["shape_at_bound"])
+        self.assertIn("SciPy", gev["shape_convention"])
+        self.assertRegex(self.call(*fit).stdout, r"(?s)shape -1 \(at its bound\).*heavy tail.*SciPy")
+        self.assertEqual(self.table("out/tables/gev_by_group.csv")[0]["note"], "shape at its bound")
+        self.assertIn("SciPy", (self.out / "tables/gev_by_group.tex").read_text())
+
     def test_fit_notes_skipped_lines_and_refuses_bad_groups(self):
         (self.dir / "t.csv").write_text("Trial 3\nerror,method\n1,a\n2,a\n4,\n7,a\n9,a\n")
         fit = ["fit", "t.csv", "--column", "error"]

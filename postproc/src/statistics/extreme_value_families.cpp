@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "endorange/support/constants.hpp"
+#include "statistics/array_math.hpp"
 #include "statistics/model.hpp"
 #include "statistics/numerics.hpp"
 
@@ -28,34 +29,29 @@ struct GumbelFit {
   double rate = 0;
   double log_mean = 0;  ///< Of exp(-rate w) over the sample.
   double mean_log_density = 0;
+  double sample_mean = 0;
 };
 
 /// The least of `w` is 0, so nothing overflows. The likelihood is concave in the rate.
 GumbelFit fit_gumbel(const Sample& w, double least_rate = 0) {
-  const double mean = w.mean();
+  const PowerSums plain = power_sums(w);
+  const double mean = plain.mean();
   struct {
     double rate, total, mean, variance;
   } tilted{};  // The moments of w under the weights exp(-rate w).
   const auto score = [&](double rate) {
-    std::array<double, 3> sums{};
-    for (std::size_t i = 0; i < w.values.size(); ++i) {
-      const double weight = w.counts[i] * std::exp(-rate * w.values[i]);
-      sums[0] += weight;
-      sums[1] += weight * w.values[i];
-      sums[2] += weight * w.values[i] * w.values[i];
-    }
-    const double first = sums[1] / sums[0];
-    tilted = {rate, sums[0], first, sums[2] / sums[0] - first * first};
-    return ValueAndSlope{1 / rate - mean + first, -1 / (rate * rate) - tilted.variance};
+    const PowerSums sums = power_sums(w, rate);
+    tilted = {rate, sums.total, sums.mean(), sums.variance()};
+    return ValueAndSlope{1 / rate - mean + tilted.mean, -1 / (rate * rate) - tilted.variance};
   };
   double rate = least_rate;
   // The root has rate * mean between 1 and 1 + log n.
   if (least_rate * mean <= 1 || score(least_rate).value > 0) {
-    rate = newton_root(score, pi / std::sqrt(6 * w.variance()), 0.9 / mean, (2 + std::log(w.size)) / mean);
+    rate = newton_root(score, pi / std::sqrt(6 * plain.variance()), 0.9 / mean, (2 + std::log(w.size)) / mean);
   }
   const double step = rate - tilted.rate;  // Newton's last step is too small to need another pass.
   const double log_mean = std::log(tilted.total / w.size) - step * (tilted.mean - step * tilted.variance / 2);
-  return {rate, log_mean, std::log(rate) - rate * mean - log_mean - 1};
+  return {rate, log_mean, std::log(rate) - rate * mean - log_mean - 1, mean};
 }
 
 /// The GEV likelihood at its best for each place of the distribution's end. With z the values scaled to run
@@ -71,7 +67,7 @@ class GevProfile {
 
   double height(double bend) {
     const GumbelFit gumbel = fit_at(bend);
-    return gumbel.mean_log_density + std::log(expm1_over(bend, 1)) - bend * w_.mean();
+    return gumbel.mean_log_density + std::log(expm1_over(bend, 1)) - bend * gumbel.sample_mean;
   }
 
   Parameters parameters(double bend) {
@@ -85,9 +81,10 @@ class GevProfile {
 
  private:
   GumbelFit fit_at(double bend) {
-    const double factor = std::expm1(bend);
-    std::ranges::transform(z_.values, w_.values.begin(),
-                           [=](double z) { return bend == 0 ? z : std::log1p(factor * z) / bend; });
+    if (bend == 0) return fit_gumbel(z_);
+    std::ranges::transform(z_.values, w_.values.begin(), [factor = std::expm1(bend)](double z) { return factor * z; });
+    log1p_each(w_.values);
+    for (double& w : w_.values) w *= 1 / bend;
     return fit_gumbel(w_, -bend);  // Keeps the shape at -1 or above.
   }
 
@@ -131,6 +128,20 @@ double gev_log_density(const Parameters& gev, double x) {
   return (1 + gev[2]) * log_t - std::exp(log_t) - std::log(gev[1]);
 }
 
+std::vector<double> gev_probabilities(const Parameters& gev, const std::vector<double>& values) {
+  constexpr double largest_log_t = 700;
+  if (gev[2] == 0 || gev_log_t(gev, values.front()) > largest_log_t || std::isinf(gev_log_t(gev, values.back())))
+    return {};
+  std::vector<double> result = values;
+  for (double& x : result) x = gev[2] * ((x - gev[0]) / gev[1]);
+  log1p_each(result);
+  for (double& x : result) x /= -gev[2];
+  exp_each(result);
+  for (double& t : result) t = -t;
+  exp_each(result);
+  return result;
+}
+
 std::optional<Parameters> fit_weibull(const Sample& sample) {
   const GumbelFit gumbel =
       fit_gumbel(sample.mapped([&](double x) { return std::log(sample.highest() / x); }));
@@ -159,7 +170,8 @@ constexpr FamilyModel weibull_kind(std::optional<Parameters> (*fit)(const Sample
               [](const Parameters& own, RandomEngine& engine) {
                 const Parameters weibull = as_weibull(own);
                 return weibull[1] * std::pow(draw_exponential(engine), 1 / weibull[0]);
-              }};
+              },
+.standardised = [](const Parameters& /*any*/) { return Parameters{1, 1}; }};
 }
 
 std::optional<Parameters> fit_exponential(const Sample& sample) { return Parameters{sample.mean()}; }
@@ -179,6 +191,8 @@ const FamilyModel gev_model{
         [](const Parameters& gev, RandomEngine& engine) {
           return gev[0] + gev[1] * expm1_over(gev[2], -std::log(draw_exponential(engine)));
         },
+    .standardised = [](const Parameters& gev) { return Parameters{0, 1, gev[2]}; },
+    .probabilities = gev_probabilities,
     .positive = false};
 const FamilyModel weibull_model = weibull_kind<same_weibull>(fit_weibull);
 const FamilyModel exponential_model = weibull_kind<exponential_as_weibull>(fit_exponential);

@@ -14,8 +14,8 @@ namespace endorange {
 namespace {
 
 std::string note_on(const Distribution& distribution) {
-  if (distribution.family == Family::gev && distribution.parameters[2] < lowest_gev_shape + 1e-6) {
-    return "the shape is at its limit of -1";
+  if (has_shape_at_bound(distribution)) {
+    return "the shape is at its bound of -1, so it is no estimate";
   }
   if (distribution.family == Family::rician && distribution.parameters[0] == 0) {
     return "nu is 0, which is the Rayleigh distribution";
@@ -48,25 +48,11 @@ std::variant<Fit, NotApplicable> fit_family(Family family, const Sample& sample)
   return fit;
 }
 
-void add_p_value(Fit& fit, const ResamplePlan& plan, const FitSettings& settings) {
-  std::vector<std::optional<double>> simulated(settings.resamples);
-  parallel_for(simulated.size(), [&](std::size_t resample) {
-    RandomEngine engine =
-        random_stream(settings.seed, {static_cast<std::uint64_t>(fit.distribution.family), resample});
-    simulated[resample] = resampled_a2(fit.distribution, plan, engine);
-  });
-  std::erase(simulated, std::nullopt);
-  if (2 * std::ssize(simulated) < settings.resamples) {
-    fit.note = "no test: most samples simulated from this fit cannot be fitted";
-    return;
-  }
-  // A rounded resample can repeat the data; rounding errors must not decide whether it counts.
-  const double threshold = fit.a2 * (1 - 1e-6);
-  const auto as_large = std::ranges::count_if(simulated, [=](const auto& a2) { return a2 >= threshold; });
-  fit.p_value = static_cast<double>(1 + as_large) / static_cast<double>(1 + simulated.size());
-}
-
 }  // namespace
+
+bool has_shape_at_bound(const Distribution& distribution) {
+  return distribution.family == Family::gev && distribution.parameters[2] < lowest_gev_shape + 1e-6;
+}
 
 std::optional<std::string> obstacle_to_fitting(std::span<const double> values) {
   constexpr double resolution = 1e-12;
@@ -105,11 +91,14 @@ SampleFits fit_distributions(std::span<const double> values, const FitSettings& 
   std::ranges::stable_sort(result.fits, {}, &Fit::aic);
   if (settings.resamples == 0) return result;
 
-  const RoundingGrid grid = find_rounding_grid(sample);
-  const ResamplePlan plan = plan_resamples(sample, grid);
+  const Rounding rounding = find_rounding(sample);
   result.resamples = settings.resamples;
-  result.rounding_step = grid.step;
-  for (Fit& fit : result.fits) add_p_value(fit, plan, settings);
+  result.rounding_step = rounding.step;
+  result.uneven_rounding = rounding.step == 0 && !rounding.cells.empty();
+  for (Fit& fit : result.fits) {
+    fit.p_value = resampled_p_value(fit, sample, rounding, settings);
+    if (!fit.p_value) fit.note = "no test: most samples simulated from this fit cannot be fitted";
+  }
   return result;
 }
 

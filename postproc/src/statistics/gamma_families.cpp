@@ -6,8 +6,10 @@
 #include <boost/math/special_functions/trigamma.hpp>
 #include <boost/random/gamma_distribution.hpp>
 #include <cmath>
+#include <vector>
 
 #include "endorange/support/constants.hpp"
+#include "statistics/array_math.hpp"
 #include "statistics/model.hpp"
 #include "statistics/numerics.hpp"
 
@@ -55,6 +57,24 @@ LogTails gamma_tails(double shape, double ratio) {
   return low ? tails_from_lower(log_tail) : tails_from_lower(log_tail).swapped();
 }
 
+/// Of rising `ratios` to the mean, by the incomplete gamma function's power series.
+std::vector<double> gamma_probabilities(double shape, std::vector<double> ratios) {
+  if (shape > longest_series || shape * ratios.back() > longest_series || !std::isnormal(ratios.front())) return {};
+  std::vector<double> factors = ratios;
+  log_each(factors);
+  const double at_mean = log_density_of_log_ratio(shape, 0) - std::log(shape);
+  for (std::size_t i = 0; i < ratios.size(); ++i) {
+    factors[i] = at_mean + shape * (factors[i] + 1 - ratios[i]);
+    ratios[i] *= shape;
+  }
+  exp_each(factors);
+  power_series_each(ratios, [shape](double k) { return 1 / (shape + k); });
+  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] *= factors[i];
+  return ratios;
+}
+
+Parameters shape_alone(const Parameters& parameters) { return {parameters[0], 1}; }
+
 double draw_gamma_ratio(double shape, RandomEngine& engine) {
   if (shape <= large_gamma_shape) return boost::random::gamma_distribution<>(shape, 1 / shape)(engine);
   return std::pow(1 - 1 / (9 * shape) + draw_standard_normal(engine) / (3 * std::sqrt(shape)), 3);
@@ -88,7 +108,13 @@ const FamilyModel gamma_model{
     .log_tails = [](const Parameters& gamma,
                     double x) { return gamma_tails(gamma[0], x / (gamma[0] * gamma[1])); },
     .draw = [](const Parameters& gamma,
-               RandomEngine& engine) { return gamma[0] * gamma[1] * draw_gamma_ratio(gamma[0], engine); }};
+               RandomEngine& engine) { return gamma[0] * gamma[1] * draw_gamma_ratio(gamma[0], engine); },
+    .standardised = shape_alone,
+    .probabilities = [](const Parameters& gamma, const std::vector<double>& values) {
+      std::vector<double> ratios = values;
+      for (double& x : ratios) x /= gamma[0] * gamma[1];
+      return gamma_probabilities(gamma[0], std::move(ratios));
+    }};
 
 const FamilyModel nakagami_model{
     .fit = fit_nakagami,
@@ -98,6 +124,12 @@ const FamilyModel nakagami_model{
     .draw =
         [](const Parameters& nakagami, RandomEngine& engine) {
           return std::sqrt(nakagami[1] * draw_gamma_ratio(nakagami[0], engine));
-        }};
+        },
+    .standardised = shape_alone,
+    .probabilities = [](const Parameters& nakagami, const std::vector<double>& values) {
+      std::vector<double> ratios = values;
+      for (double& x : ratios) x *= x / nakagami[1];
+      return gamma_probabilities(nakagami[0], std::move(ratios));
+    }};
 
 }  // namespace endorange

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "endorange/postproc/statistics/families.hpp"
 #include "endorange/support/random.hpp"
@@ -23,6 +24,10 @@ struct FamilyModel {
   double (*log_density)(const Parameters&, double);
   LogTails (*log_tails)(const Parameters&, double);
   double (*draw)(const Parameters&, RandomEngine&);
+  /// The parameters with location and scale taken out, on which A² does not depend.
+  Parameters (*standardised)(const Parameters&);
+  /// The probability below each of many rising values, at once and to 1e-13. Empty if it has no quick way.
+  std::vector<double> (*probabilities)(const Parameters&, const std::vector<double>&) = nullptr;
   bool positive = true;  ///< It holds values above zero only.
 };
 
@@ -52,5 +57,7 @@ inline constexpr double lowest_gev_shape = -1 + 1e-9;
 
 /// Anderson-Darling's A², unmodified.
 [[nodiscard]] double anderson_darling(const Distribution& distribution, const Sample& sample);
+/// The same to about 1e-8, for the many resamples.
+[[nodiscard]] double quick_anderson_darling(const Distribution& distribution, const Sample& sample);
 
 }  // namespace endorange

@@ -25,6 +25,8 @@ double draw_normal(const Parameters& normal, RandomEngine& engine) {
   return normal[0] + normal[1] * draw_standard_normal(engine);
 }
 
+Parameters standard_normal(const Parameters& /*any*/) { return {0, 1}; }
+
 }  // namespace
 
 LogTails standard_normal_tails(double z) {
@@ -43,6 +45,7 @@ const FamilyModel normal_model{.fit = fit_normal,
                                .log_density = normal_log_density,
                                .log_tails = normal_tails,
                                .draw = draw_normal,
+.standardised = standard_normal,
                                .positive = false};
 
 const FamilyModel lognormal_model{
@@ -51,6 +54,7 @@ const FamilyModel lognormal_model{
     .log_density = [](const Parameters& logs,
                       double x) { return normal_log_density(logs, std::log(x)) - std::log(x); },
     .log_tails = [](const Parameters& logs, double x) { return normal_tails(logs, std::log(x)); },
-    .draw = [](const Parameters& logs, RandomEngine& engine) { return std::exp(draw_normal(logs, engine)); }};
+    .draw = [](const Parameters& logs, RandomEngine& engine) { return std::exp(draw_normal(logs, engine)); },
+.standardised = standard_normal};
 
 }  // namespace endorange

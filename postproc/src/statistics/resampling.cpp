@@ -1,55 +1,40 @@
 #include "statistics/resampling.hpp"
 
 #include <algorithm>
-#include <boost/random/binomial_distribution.hpp>
 #include <cmath>
-#include <numeric>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "endorange/support/parallel.hpp"
 
 namespace endorange {
 namespace {
 
 /// The distribution of A² settles as 1/n: for the normal family the 5 % point is then within 0.2 % of its
 /// limit.
-constexpr std::int64_t settled_size = 500;
-/// Values within this part of a step are on the grid. It allows for steps printed with few digits.
-constexpr double grid_tolerance = 0.02;
+constexpr double settled_size = 500;
 
-/// The step near `guess` of which all `gaps`, in rising order, are multiples.
-std::optional<double> common_step(const std::vector<double>& gaps, double guess) {
-  double step = guess;
-  double length = 0;
-  double steps = 0;
-  for (const double gap : gaps) {
-    const double multiple = std::round(gap / step);
-    if (std::abs(gap / step - multiple) > grid_tolerance) return std::nullopt;
-    length += gap;
-    steps += multiple;
-    step = length / steps;
-  }
-  return step;
-}
-
-double value_at_rank(const Sample& sample, double rank) {
-  std::size_t i = 0;
-  for (double passed = sample.counts[0]; passed < rank; passed += sample.counts[i]) ++i;
-  return sample.values[i];
-}
+/// Simulated samples are rounded to origin + k step, for whole k, unless the step is 0.
+struct ResamplePlan {
+  std::int64_t size = 0;
+  double origin = 0;
+  double step = 0;
+};
 
 /// A positive family was fitted because no value had been rounded to zero, so the same holds of resamples.
-double lowest_positive_index(const RoundingGrid& grid) {
-  return std::min(0.0, std::ceil(grid_tolerance - grid.origin / grid.step));
-}
-
-Sample draw_each_value(const Distribution& distribution, const ResamplePlan& plan, RandomEngine& engine) {
+Sample draw_resample(const Distribution& distribution, const ResamplePlan& plan, RandomEngine& engine) {
   constexpr int most_draws_per_value = 100;
   const FamilyModel& model = model_of(distribution.family);
-  const auto [origin, step] = plan.grid;
-  const double lowest_index = step > 0 ? lowest_positive_index(plan.grid) : 0;
+  const auto [size, origin, step] = plan;
+  const double lowest_index = step > 0 ? std::min(0.0, std::ceil(grid_tolerance - origin / step)) : 0;
   std::vector<double> values;
-  values.reserve(plan.size);
-  for (std::int64_t draws = 0; std::ssize(values) < plan.size; ++draws) {
+  values.reserve(size);
+  for (std::int64_t draws = 0; std::ssize(values) < size; ++draws) {
     double value = model.draw(distribution.parameters, engine);
-    if (draws > most_draws_per_value * plan.size || !std::isfinite(value)) return {};
+    if (draws > most_draws_per_value * size || !std::isfinite(value)) return {};
     if (step > 0) {
       const double index = std::round((value - origin) / step);
       value = model.positive && index < lowest_index ? 0 : origin + index * step;
@@ -59,86 +44,92 @@ Sample draw_each_value(const Distribution& distribution, const ResamplePlan& pla
   return make_sample(std::move(values));
 }
 
-/// Draws how many values fall on each grid point, by halving. The time depends on the occupied points only.
-Sample draw_grid_counts(const Distribution& distribution, const ResamplePlan& plan, RandomEngine& engine) {
-  struct Edge {
-    double index;  ///< Of the grid point just above it.
-    double below;  ///< The probability.
-  };
-  struct Stretch {
-    Edge low, high;
-    std::int64_t count;
-  };
-  const auto edge = [&](double index) {
-    return Edge{index,
-                cumulative_probability(distribution, plan.grid.origin + (index - 0.5) * plan.grid.step)};
-  };
-  constexpr double reach = 0x1p50;  // Whole numbers up to here, and their halves, are exact.
-  const bool positive = model_of(distribution.family).positive;
-  std::vector<Stretch> pending{
-      {edge(positive ? lowest_positive_index(plan.grid) : -reach), edge(reach), plan.size}};
-  Sample sample;
-  while (!pending.empty()) {
-    const auto [low, high, count] = pending.back();
-    pending.pop_back();
-    if (high.index - low.index <= 1) {
-      sample.add(plan.grid.origin + low.index * plan.grid.step, static_cast<double>(count));
-      continue;
-    }
-    const Edge middle = edge(std::floor(std::midpoint(low.index, high.index)));
-    const double share = std::clamp((middle.below - low.below) / (high.below - low.below), 0.0, 1.0);
-    if (std::isnan(share)) return {};
-    const std::int64_t lower = boost::random::binomial_distribution<std::int64_t>(count, share)(engine);
-    if (lower < count) pending.push_back({middle, high, count - lower});
-    if (lower > 0) pending.push_back({low, middle, lower});
+/// Against its own fit. Empty if, several times running, there is no such fit.
+std::optional<double> a2_of_resample(const Distribution& distribution, const ResamplePlan& plan,
+                                     RandomEngine& engine) {
+  constexpr int attempts = 20;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const Sample sample = draw_resample(distribution, plan, engine);
+    if (sample.values.size() < 2) continue;
+    const auto refitted = model_of(distribution.family).fit(sample);
+    if (!refitted) continue;
+    const double a2 = quick_anderson_darling({distribution.family, *refitted}, sample);
+    if (std::isfinite(a2)) return a2;
   }
-  return sample;
+  return std::nullopt;
+}
+
+using SimulatedA2 = std::vector<std::optional<double>>;
+
+SimulatedA2 simulate_a2(const Distribution& distribution, const ResamplePlan& plan, const FitSettings& settings) {
+  SimulatedA2 simulated(settings.resamples);
+  parallel_for(simulated.size(), [&](std::size_t resample) {
+    RandomEngine engine =
+        random_stream(settings.seed, {static_cast<std::uint64_t>(distribution.family), resample});
+    simulated[resample] = a2_of_resample(distribution, plan, engine);
+  });
+  std::erase(simulated, std::nullopt);
+  return simulated;
+}
+
+/// Without rounding, A² depends on a family's shape alone, and most have none. A study's estimators are
+/// tested with the same seeds, so what one has simulated is kept for the others.
+SimulatedA2 unrounded_a2(const Distribution& distribution, double sample_size, const FitSettings& settings) {
+  constexpr std::size_t most_kept_values = 1'000'000;
+  static std::mutex mutex;
+  static std::map<std::tuple<Family, Parameters, std::int64_t, int, std::uint64_t>, SimulatedA2> kept;
+  static std::size_t kept_values = 0;
+  const Distribution standard{distribution.family,
+                              model_of(distribution.family).standardised(distribution.parameters)};
+  const auto size = static_cast<std::int64_t>(std::min(sample_size, settled_size));
+  const std::tuple key(standard.family, standard.parameters, size, settings.resamples, settings.seed);
+  {
+    const std::scoped_lock lock(mutex);
+    if (const auto found = kept.find(key); found != kept.end()) return found->second;
+  }
+  SimulatedA2 simulated = simulate_a2(standard, {size}, settings);
+  const std::scoped_lock lock(mutex);
+  kept_values += settings.resamples;
+  if (kept_values > most_kept_values) {
+    kept.clear();
+    kept_values = settings.resamples;
+  }
+  kept.emplace(key, simulated);
+  return simulated;
+}
+
+std::optional<double> share_as_large(double a2, const SimulatedA2& simulated, int resamples) {
+  if (2 * std::ssize(simulated) < resamples) return std::nullopt;
+  // A rounded resample can repeat the data; rounding errors must not decide whether it counts.
+  const double threshold = a2 * (1 - 1e-6);
+  const auto as_large = std::ranges::count_if(simulated, [=](const auto& each) { return each >= threshold; });
+  return static_cast<double>(1 + as_large) / static_cast<double>(1 + simulated.size());
+}
+
+/// Rounding the resamples too adds no chance to the p-value. But it takes the fit to rounded values for the
+/// truth, which holds only while the ties add little to A²: about n times the sum of the cubed shares. A
+/// family that starts at zero is biased sooner, having no location to take up a shift.
+bool can_round_resamples(Family family, const Sample& sample, const Rounding& rounding) {
+  const double most_from_ties = model_of(family).positive ? 2 : 10;
+  double cubes = 0;
+  for (const RoundingCell& cell : rounding.cells) cubes += cell.count * cell.count * cell.count;
+  return rounding.step > 0 && sample.size <= settled_size && cubes <= most_from_ties * sample.size * sample.size;
 }
 
 }  // namespace
 
-RoundingGrid find_rounding_grid(const Sample& sample) {
-  constexpr int most_steps_in_least_gap = 5;
-  if (sample.size == static_cast<double>(sample.values.size())) return {};
-  std::vector<double> gaps;
-  for (std::size_t n = 1; n < sample.values.size(); ++n) {
-    // Arithmetic on rounded values, such as a subtraction, leaves copies that differ in their last bits.
-    const double gap = sample.values[n] - sample.values[n - 1];
-    if (gap >= 1e-13 * sample.largest_magnitude()) gaps.push_back(gap);
+std::optional<double> resampled_p_value(const Fit& fit, const Sample& sample, const Rounding& rounding,
+                                        const FitSettings& settings) {
+  if (can_round_resamples(fit.distribution.family, sample, rounding)) {
+    const ResamplePlan plan{static_cast<std::int64_t>(sample.size), sample.lowest(), rounding.step};
+    return share_as_large(fit.a2, simulate_a2(fit.distribution, plan, settings), settings.resamples);
   }
-  std::ranges::sort(gaps);
-  for (int parts = 1; parts <= most_steps_in_least_gap && !gaps.empty(); ++parts) {
-    if (const auto step = common_step(gaps, gaps.front() / parts)) return {sample.lowest(), *step};
-  }
-  return {};
-}
-
-ResamplePlan plan_resamples(const Sample& sample, const RoundingGrid& grid) {
-  const auto size = static_cast<std::int64_t>(sample.size);
-  if (size <= settled_size || grid.step == 0) return {std::min(size, settled_size), grid};
-  // A fine grid adds to A² in proportion to n step², so fewer values on a coarser one do as well.
-  constexpr double steps_between_quartiles = 16;
-  const double spread = value_at_rank(sample, 0.75 * sample.size) - value_at_rank(sample, 0.25 * sample.size);
-  const double coarsening = spread / steps_between_quartiles / grid.step;
-  if (coarsening <= 1) return {size, grid};
-  const double fewer = std::max<double>(settled_size, std::floor(sample.size / (coarsening * coarsening)));
-  const double step = grid.step * std::sqrt(sample.size / fewer);
-  return {static_cast<std::int64_t>(fewer), {std::ceil(grid.origin / step) * step, step}};
-}
-
-std::optional<double> resampled_a2(const Distribution& distribution, const ResamplePlan& plan,
-                                   RandomEngine& engine) {
-  constexpr int attempts = 20;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    const Sample sample = plan.size > settled_size ? draw_grid_counts(distribution, plan, engine)
-                                                   : draw_each_value(distribution, plan, engine);
-    if (sample.values.size() < 2) continue;
-    const auto refitted = model_of(distribution.family).fit(sample);
-    if (!refitted) continue;
-    const double a2 = anderson_darling({distribution.family, *refitted}, sample);
-    if (std::isfinite(a2)) return a2;
-  }
-  return std::nullopt;
+  RandomEngine engine = random_stream(settings.seed, {static_cast<std::uint64_t>(fit.distribution.family)});
+  const auto tested = rounding.cells.empty() ? std::optional(UnroundedFit{fit.distribution, fit.a2})
+                                             : fit_unrounded(fit.distribution, rounding, engine);
+  if (!tested) return std::nullopt;
+  return share_as_large(tested->a2, unrounded_a2(tested->distribution, sample.size, settings),
+                        settings.resamples);
 }
 
 }  // namespace endorange

@@ -2,8 +2,10 @@
 #include <boost/math/distributions/non_central_chi_squared.hpp>
 #include <boost/math/special_functions/bessel.hpp>
 #include <cmath>
+#include <vector>
 
 #include "endorange/support/constants.hpp"
+#include "statistics/array_math.hpp"
 #include "statistics/model.hpp"
 #include "statistics/numerics.hpp"
 
@@ -23,6 +25,18 @@ double rician_kernel(const Parameters& rician, double x) {
   return log_scaled_bessel_i0(x / rician[1] * (rician[0] / rician[1])) - z * z / 2;
 }
 
+/// Its mean over a sample, by the power series of I₀ where that is short.
+double mean_rician_kernel(const Parameters& rician, const Sample& sample, double mean_square) {
+  const double variance = rician[1] * rician[1];
+  const double factor = rician[0] / (2 * variance);
+  if (factor * sample.highest() > longest_series)
+    return sample.mean_of([&](double x) { return rician_kernel(rician, x); });
+  Sample logs = sample.mapped([factor](double x) { return (factor * x) * (factor * x); });
+  power_series_each(logs.values, [](double k) { return 1 / (k * k); });
+  log_each(logs.values);
+  return power_sums(logs).mean() - (mean_square + rician[0] * rician[0]) / (2 * variance);
+}
+
 double rician_log_density(const Parameters& rician, double x) {
   return std::log(x / (rician[1] * rician[1])) + rician_kernel(rician, x);
 }
@@ -37,7 +51,7 @@ std::optional<Parameters> fit_rician(const Sample& sample) {
                       std::sqrt(mean_square * std::exp(-gain) / 2)};
   };
   const auto height = [&](double gain) {
-    return gain + sample.mean_of([rician = parameters(gain)](double x) { return rician_kernel(rician, x); });
+    return gain + mean_rician_kernel(parameters(gain), sample, mean_square);
   };
   const double highest_gain = std::log(mean_square / variance);  // Since nu is below the mean.
   std::vector<CurvePoint> scan;
@@ -48,11 +62,12 @@ std::optional<Parameters> fit_rician(const Sample& sample) {
   return parameters(peak && peak->height > scan.front().height ? peak->at : 0);
 }
 
+constexpr double large_rician_ratio = 10;  ///< Of nu to sigma.
+
 /// The tail on the far side of b from a, both in units of sigma. Boost's series grows with a; for large a,
 /// the normal tail along the mean is averaged over the component across it, by six-point Gauss-Hermite.
 double rician_outer_tail(double a, double b, bool low) {
-  constexpr double large_a = 10;
-  if (a < large_a) {
+  if (a < large_rician_ratio) {
     const boost::math::non_central_chi_squared_distribution<double, FastMath> squared(2, a * a);
     return low ? cdf(squared, b * b) : cdf(complement(squared, b * b));
   }
@@ -79,6 +94,27 @@ LogTails rician_tails(const Parameters& rician, double x) {
   return low ? tails_from_lower(log_tail) : tails_from_lower(log_tail).swapped();
 }
 
+/// The probability that a Poisson count of mean x² / 2 sigma² exceeds one of mean nu² / 2 sigma².
+std::vector<double> rician_probabilities(const Parameters& rician, const std::vector<double>& values) {
+  const auto half_square = [&](double x) { return (x / rician[1]) * (x / rician[1]) / 2; };
+  if (rician[0] >= large_rician_ratio * rician[1] || half_square(values.back()) > longest_series) return {};
+  const double mean = half_square(rician[0]);
+  std::vector<double> sums(values.size()), factors(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    sums[i] = half_square(values[i]);
+    factors[i] = -mean - sums[i];
+  }
+  exp_each(factors);
+  power_series_each(sums, [mean, term = 1.0, total = 1.0](double k) mutable {
+    term *= mean / k;
+    const double growth = 1 + term / total;
+    total += term;
+    return growth / (k + 1);
+  });
+  for (std::size_t i = 0; i < values.size(); ++i) sums[i] *= half_square(values[i]) * factors[i];
+  return sums;
+}
+
 double draw_rician(const Parameters& rician, RandomEngine& engine) {
   const double along = rician[0] + rician[1] * draw_standard_normal(engine);
   return std::hypot(along, rician[1] * draw_standard_normal(engine));
@@ -87,6 +123,8 @@ double draw_rician(const Parameters& rician, RandomEngine& engine) {
 }  // namespace
 
 const FamilyModel rician_model{
-    .fit = fit_rician, .log_density = rician_log_density, .log_tails = rician_tails, .draw = draw_rician};
+    .fit = fit_rician, .log_density = rician_log_density, .log_tails = rician_tails, .draw = draw_rician,
+.standardised = [](const Parameters& rician) { return Parameters{rician[0] / rician[1], 1}; },
+.probabilities = rician_probabilities};
 
 }  // namespace endorange

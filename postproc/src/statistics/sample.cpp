@@ -1,6 +1,7 @@
 #include "statistics/sample.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 
 namespace endorange {
@@ -27,10 +28,11 @@ double Sample::variance() const {
 }
 
 Sample make_sample(std::vector<double> values) {
-  std::ranges::sort(values);
+  boost::sort::pdqsort_branchless(values.begin(), values.end());
+  const std::size_t size = values.size();
+  if (std::ranges::adjacent_find(values) == values.end())
+    return {std::move(values), std::vector(size, 1.0), static_cast<double>(size)};
   Sample sample;
-  sample.values.reserve(values.size());
-  sample.counts.reserve(values.size());
   for (const double value : values) sample.add(value, 1);
   return sample;
 }

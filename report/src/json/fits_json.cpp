@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "endorange/support/version.hpp"
+#include "text/wording.hpp"
 
 namespace endorange {
 namespace {
@@ -27,6 +28,10 @@ nlohmann::ordered_json one_fit_json(const Fit& fit, bool independent) {
   }
   if (independent && fit.standard_errors)
     json["standard_errors"] = parameters_json(family, *fit.standard_errors);
+  if (fit.distribution.family == Family::gev) {
+    json["shape_at_bound"] = has_shape_at_bound(fit.distribution);
+    json["shape_convention"] = gev_shape_convention;
+  }
   if (!fit.note.empty()) json["note"] = fit.note;
   return json;
 }
@@ -43,6 +48,7 @@ nlohmann::ordered_json fits_json(const SampleFits& fits, bool independent) {
     json["not_applicable"].push_back({{"family", info(each.family).name}, {"reason", each.reason}});
   }
   if (fits.rounding_step > 0) json["rounding_step"] = fits.rounding_step;
+  if (fits.uneven_rounding) json["uneven_rounding"] = true;
   return json;
 }
 

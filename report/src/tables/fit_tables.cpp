@@ -31,7 +31,7 @@ std::string parameters_text(const Fit& fit, bool with_standard_errors) {
       parts.back() += fmt::format(" ± {:.2g}", fit.standard_errors->at(i));
     }
   }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return fmt::format("{}{}", fmt::join(parts, ", "), has_shape_at_bound(fit.distribution) ? " (at its bound)" : "");
 }
 
 ReportCell p_value_cell(std::optional<double> p_value) {
@@ -69,6 +69,7 @@ constexpr const char* textbook_note =
     "The textbook p is for comparison only: it takes the parameters as known, and is too large.";
 
 void add_family_notes(ReportTable& table, const SampleFits& fits) {
+  if (fit_of(fits, Family::gev) != nullptr) table.notes.emplace_back(gev_shape_convention);
   for (const Fit& fit : fits.fits) {
     if (fit.note.empty()) continue;
     table.notes.push_back(fmt::format("{}: {}.", info(fit.distribution.family).title, fit.note));
@@ -106,6 +107,9 @@ void add_test_notes(ReportTable& table, const SampleStatistics& statistics) {
   if (tested.rounding_step > 0) {
     table.notes.push_back(
         fmt::format("The values come in steps of {:g}, and the test allows for that.", tested.rounding_step));
+  } else if (tested.uneven_rounding) {
+    table.notes.emplace_back(
+        "The values come in uneven steps, as with few significant digits, and the test allows for that.");
   }
 }
 
@@ -157,8 +161,8 @@ ReportTable gev_table(const SampleRows& samples) {
                                 {"shape", true, margin},
                                 {"A²"},
                                 {"p-value"},
-                                {"textbook p"}},
-                    .notes = {textbook_note}};
+                                {"textbook p"}, {"note", false}},
+                    .notes = {gev_shape_convention, textbook_note}};
   for (const SampleRows::Row& sample : samples.rows) {
     const SampleFits& fits = sample.statistics->tested_or_all();
     const Fit* gev = fit_of(fits, Family::gev);
@@ -172,13 +176,14 @@ ReportTable gev_table(const SampleRows& samples) {
     }
     const std::vector<ReportCell> whole = fit_row(*gev, *gev, gev, false);
     row.insert(row.end(), whole.end() - 3, whole.end());
+    row.emplace_back(has_shape_at_bound(gev->distribution) ? "shape at its bound" : "");
     table.rows.push_back(row);
   }
   return table;
 }
 
 ReportTable all_fits_table(const SampleRows& samples) {
-  ReportTable table{.columns = fit_columns(samples.unit), .notes = {textbook_note}};
+  ReportTable table{.columns = fit_columns(samples.unit), .notes = {gev_shape_convention, textbook_note}};
   table.columns.insert(table.columns.begin(), {samples.heading, false});
   for (const SampleRows::Row& sample : samples.rows) {
     const std::vector<Fit>& fits = sample.statistics->tested_or_all().fits;

@@ -18,6 +18,9 @@ inline constexpr std::array<PublishedScore, 2> published_scores{{{"clean", 5.634
 
 inline constexpr const char* absolute_error_label = "absolute error (mm)";
 
+inline constexpr const char* gev_shape_convention =
+    "A positive GEV shape means a heavy tail, as in Coles and MATLAB; SciPy's c has the other sign.";
+
 /// A family fails its test at this p-value or below.
 inline constexpr double significance_level = 0.05;
 

@@ -54,7 +54,6 @@ inline constexpr const char* method_of_fitting =
     "The families are fitted by maximum likelihood, and ranked by Akaike's information criterion (AIC, "
     "lowest first). "
     "A² is the Anderson-Darling statistic. Its p-value comes from refitting simulated samples, and 0.05 or "
-    "less rejects the family. "
-    "A positive GEV shape means a heavy tail.";
+    "less rejects the family.";
 
 }  // namespace endorange

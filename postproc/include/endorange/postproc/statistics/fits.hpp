@@ -38,10 +38,14 @@ struct NotApplicable {
 struct SampleFits {
   std::size_t n = 0;
   int resamples = 0;
-  double rounding_step = 0;  ///< The grid that the values lie on, and the resamples with them; or 0.
+  double rounding_step = 0;  ///< Of the even grid that the values lie on, and the resamples with them; or 0.
+  bool uneven_rounding = false;  ///< They lie on a grid whose steps differ, as with significant digits.
   std::vector<Fit> fits;     ///< Best first, by AIC.
   std::vector<NotApplicable> not_applicable;
 };
+
+/// Whether it is a GEV whose fit stopped at a shape of -1, below which the likelihood is unbounded.
+[[nodiscard]] bool has_shape_at_bound(const Distribution& distribution);
 
 /// Why no family can be fitted to these finite values (too few, or all the same), if that is so.
 [[nodiscard]] std::optional<std::string> obstacle_to_fitting(std::span<const double> values);
