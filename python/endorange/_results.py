@@ -92,6 +92,8 @@ class Score(TypedDict):
     p90_mm: float
     p95_mm: float
     ci95: dict[str, list[float]] | None
+    receivers: int
+    with_strength_error: Json | None
     constant_guess: Json
     by_depth: list[Json]
     all_errors: Fits
@@ -114,6 +116,7 @@ class Summary(TypedDict, total=False):
     coarse_cells: bool
     constant_guess_mm: float
     best: Json | None
+    best_with_strength_error: Json | None
     skipped: list[dict[str, str]]
     ranging: list[Score]
     training: list[Json]

@@ -14,6 +14,7 @@
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/random.hpp"
 #include "endorange/support/random_choice.hpp"
+#include "training/trial.hpp"
 
 namespace endorange {
 namespace {
@@ -179,6 +180,14 @@ void add_scores_by_place(ErrorStatistics& statistics, const ErrorGroup& group,
   }
 }
 
+/// GP takes all together. Elman remembers the receivers below the tested one, in its sweep.
+std::size_t receivers_used(std::string_view estimator, std::span<const double> heights_m) {
+  if (heights_m.empty()) return 1;
+  if (estimator == name_of(EstimatorKind::gp)) return heights_m.size();
+  if (estimator != name_of(EstimatorKind::elman)) return 1;
+  return deal_into_sweeps(ReceiverList(std::set(heights_m.begin(), heights_m.end()).size())).front().size();
+}
+
 ErrorScore constant_guess_score(const ErrorGroup& group, const RangingDiagnostics& study) {
   std::vector<double> errors_mm;
   for (const RangeError* error : group)
@@ -221,6 +230,11 @@ std::vector<ErrorStatistics> error_statistics(const Estimates& estimates, const 
     ErrorStatistics& statistics = all.emplace_back();
     statistics.estimator = group.front()->estimator;
     statistics.protocol = group.front()->protocol;
+    statistics.receivers = receivers_used(statistics.estimator, heights_m);
+    for (const StrengthErrorScore& score : estimates.diagnostics.with_strength_error) {
+      if (score.estimator == statistics.estimator && score.protocol == statistics.protocol)
+        statistics.with_strength_error = score;
+    }
     describe_errors(statistics, group, estimates.diagnostics, settings.fit, settings.most_tested);
     statistics.add_curves(absolute_errors_mm(group));
     statistics.constant_guess_mm = constant_guess_score(group, estimates.diagnostics);
@@ -251,7 +265,8 @@ std::vector<TrainingSummary> summarise_training(std::span<const TrainingRecord> 
 const ErrorStatistics* best_estimator(std::span<const ErrorStatistics> statistics) {
   const auto best = std::ranges::min_element(statistics, {}, [](const ErrorStatistics& each) {
     return std::tuple(each.protocol != name_of(Protocol::held_out_bodies), !changes_anatomy(each.protocol),
-                      each.protocol == name_of(Protocol::random_split), each.score.rmse);
+                      each.protocol == name_of(Protocol::random_split), each.has_too_many_flags(),
+                      each.score.rmse);
   });
   return best == statistics.end() ? nullptr : &*best;
 }

@@ -12,14 +12,19 @@ from program import ProgramTest, sets
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 
-# For each figure: its size on the page, and its texts and the marks of its data that take up room.
+# For each figure: its size, its texts and marks of data that take up room, and the texts that stick out.
 FIGURES = """[...document.querySelectorAll('figure svg')].map(svg => {
   const shown = query => [...svg.querySelectorAll(query)].filter(part => {
     const box = part.getBoundingClientRect();
     return box.width + box.height > 0;
   }).length;
   const box = svg.getBoundingClientRect();
-  return {width: box.width, height: box.height, texts: shown('text'),
+  const clipped = [...svg.querySelectorAll('text')].filter(text => {
+    const own = text.getBoundingClientRect();
+    return own.width > 0 && Math.max(box.left - own.left, own.right - box.right, box.top - own.top,
+                                     own.bottom - box.bottom) > 1;
+  }).map(text => text.textContent.trim());
+  return {width: box.width, height: box.height, texts: shown('text'), clipped,
           marks: shown('[id*=gnuplot_plot] :is(path, use, polygon, image)')};
 })"""
 
@@ -122,6 +127,7 @@ class InBrowser(ProgramTest):
                 page = self.dir / name / "report.html"
                 requests = [url for url in browser.open(page) if not url.startswith("data:")]
                 self.assertEqual(requests, [page.as_uri()])
+                browser.evaluate("[...document.querySelectorAll('details')].map(fold => fold.open = true)")
                 figures = browser.evaluate(FIGURES)
                 self.assertEqual(len(figures), expected)
                 self.assertEqual(len(list(page.parent.glob("figures/*.pdf"))), expected)
@@ -129,6 +135,7 @@ class InBrowser(ProgramTest):
                     self.assertGreater(min(figure["width"], figure["height"]), 150)
                     self.assertGreaterEqual(figure["texts"], 6)  # Two labels, and two ticks on each axis.
                     self.assertGreater(figure["marks"], 0)
+                    self.assertEqual(figure["clipped"], [])
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ class Reports(ProgramTest):
 
     def test_a_comparison_repeats_each_study_and_changes_none(self):
         own = [
-            self.json("run", "tiny.toml", "-o", name, *sets(f"noise.sent_energy_nj={energy}"))
+            self.json(
+                "run", "tiny.toml", "-o", name, *sets(f"noise.sent_energy_nj={energy}", "noise.draws=20")
+            )
             for name, energy in [("loud", 1), ("faint", 1e-6)]
         ]
         before = self.snapshot()
@@ -110,7 +112,13 @@ class Reports(ProgramTest):
 
     def test_values_saved_with_two_digits_pass_as_the_family_that_they_are(self):
         values = [f"{value:.2g}" for value in np.random.default_rng(3).lognormal(0, 0.5, size=20_000)]
-        fit = [*self.write_table(error=values, part=[*range(20)] * 1000), "--group", "part", "--family", "lognormal"]
+        fit = [
+            *self.write_table(error=values, part=[*range(20)] * 1000),
+            "--group",
+            "part",
+            "--family",
+            "lognormal",
+        ]
         groups = self.json(*fit)["groups"]
         # One in twenty is expected, and five or more have a chance of 0.3 %.
         self.assertLess(sum(group["fits"][0]["p_value"] <= 0.05 for group in groups), 5)

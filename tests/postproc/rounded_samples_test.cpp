@@ -63,22 +63,26 @@ std::vector<Rounding> roundings() {
           {"two digits in another unit", [](double x) { return 25.4 * to_digits(x, 2); }},
           {"four bits", [](double x) { return to_digits(x, 4, 2); }},
           {"whole decibels",
-           [](double x) { return std::copysign(std::pow(10, std::round(20 * std::log10(std::abs(x))) / 20), x); }},
+           [](double x) {
+             return std::copysign(std::pow(10, std::round(20 * std::log10(std::abs(x))) / 20), x);
+           }},
           {"halves, without zeros", [](double x) { return std::round(2 * x) / 2; }},
-{"one decimal, without zeros", [](double x) { return std::round(10 * x) / 10; }}};
+          {"one decimal, without zeros", [](double x) { return std::round(10 * x) / 10; }}};
 }
 
 /// Of a test at 5 %, which 19 resamples make exactly.
 double share_rejected(Family truth, Family tested, const Rounding& rounding, std::size_t size, int samples) {
   int rejected = 0;
   for (int sample = 0; sample < samples; ++sample) {
-    RandomEngine engine = random_stream(sample, {static_cast<std::uint64_t>(truth), size, rounding.name.size()});
+    RandomEngine engine =
+        random_stream(sample, {static_cast<std::uint64_t>(truth), size, rounding.name.size()});
     std::vector<double> values;
     while (values.size() < size) {
       const double value = rounding.apply(true_draw(truth, engine));
       if (value != 0 || truth == Family::normal || truth == Family::gev) values.push_back(value);
     }
-    const SampleFits fits = fit_distributions(values, {.resamples = 19, .seed = engine(), .families = {tested}});
+    const SampleFits fits =
+        fit_distributions(values, {.resamples = 19, .seed = engine(), .families = {tested}});
     rejected += fits.fits.empty() || fits.fits[0].p_value.value_or(0) <= 0.05 ? 1 : 0;
   }
   return static_cast<double>(rejected) / samples;
@@ -112,7 +116,7 @@ BOOST_AUTO_TEST_CASE(true_families_are_rejected_at_the_nominal_rate_under_every_
 
 BOOST_AUTO_TEST_CASE(a_false_family_is_still_rejected) {
   for (const Rounding& rounding : roundings())
-    BOOST_TEST(share_rejected(Family::lognormal, Family::weibull, rounding, 1000, 3) == 1, rounding.name);
+    BOOST_TEST(share_rejected(Family::lognormal, Family::weibull, rounding, 4000, 3) == 1, rounding.name);
 }
 
 BOOST_AUTO_TEST_CASE(a_heap_at_a_limit_is_not_taken_for_rounding) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "endorange/report/table.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/random.hpp"
 #include "scratch_dir.hpp"
@@ -45,10 +46,22 @@ struct MadeUpStudy {
     }
   }
 
-  [[nodiscard]] ReportOutcome write() const {
-    return write_report(
-        dir.path(),
-        {runs, estimates, CleanPath::strongest, {}, {}, case_text, {.resamples = 39, .depth_resamples = 19}});
+  [[nodiscard]] ReportOutcome write() const { return write_report(dir.path(), results()); }
+  [[nodiscard]] StudyResults results() const {
+    StudyResults all;
+    all.runs = runs;
+    all.estimates = estimates;
+    all.case_text = case_text;
+    all.settings = {.resamples = 39, .depth_resamples = 19};
+    return all;
+  }
+  [[nodiscard]] nlohmann::json best() const { return nlohmann::json::parse(file("summary.json"))["best"]; }
+
+  /// Gives C-MLP's errors to another estimator.
+  void rename_best(const std::string& estimator) {
+    for (RangeError& error : estimates.errors) {
+      if (error.estimator == "cmlp") error.estimator = estimator;
+    }
   }
   [[nodiscard]] std::string file(const char* name) const { return read_file(dir.path() / name, 10'000'000); }
   [[nodiscard]] bool page_has(std::string_view text) const {
@@ -88,7 +101,6 @@ BOOST_FIXTURE_TEST_CASE(the_answer_and_the_summary_name_the_best_estimator_and_f
   BOOST_TEST(cmlp["independent_errors"]["fits"][0]["p_value"].is_number());
   BOOST_TEST(outcome.text.starts_with("C-MLP is the best estimator"));
   BOOST_TEST(page_has("C-MLP is the best estimator"));
-  BOOST_TEST(page_has("5.634"));
   BOOST_TEST(!page_has("too coarse"));
 }
 
@@ -130,6 +142,98 @@ BOOST_FIXTURE_TEST_CASE(a_study_without_estimates_still_gets_a_report, MadeUpStu
 BOOST_FIXTURE_TEST_CASE(errors_that_are_all_zero_get_scores_and_no_fits, MadeUpStudy) {
   for (RangeError& error : estimates.errors) error.estimate_m = error.depth_m;
   BOOST_TEST(write().text.find("No distribution could be fitted") != std::string::npos);
+}
+
+BOOST_FIXTURE_TEST_CASE(an_estimator_that_flags_its_answers_is_not_the_best, MadeUpStudy) {
+  rename_best("gp");
+  for (RangeError& error : estimates.errors) {
+    if (error.estimator != "gp") continue;
+    error.interval = {0, 1};
+    error.flag = RangeFlag::no_signal;
+  }
+  BOOST_TEST(write().text.starts_with("CLEAN is the one estimator with usable answers"));
+  BOOST_TEST(page_has("GP flagged 1200 of 1200 answers, and is not ranked"));
+  BOOST_TEST(best()["estimator"] == "clean");
+  std::erase_if(estimates.errors, [](const RangeError& error) { return error.estimator != "gp"; });
+  BOOST_TEST(write().text.starts_with("There is no usable estimate: GP flagged 1200 of 1200"));
+  BOOST_TEST(best()["verdict"] == "flagged");
+}
+
+BOOST_FIXTURE_TEST_CASE(scores_within_their_margins_are_tied, MadeUpStudy) {
+  for (std::size_t run = 0; run < runs.size(); ++run) add_errors("mlp", 1.06, run);
+  BOOST_TEST(write().text.starts_with("C-MLP and MLP are tied."));
+  BOOST_TEST(!page_has("best estimator"));
+  BOOST_TEST(best()["tied_with"] == nlohmann::json::array({"mlp"}));
+}
+
+BOOST_FIXTURE_TEST_CASE(many_receivers_are_not_ranked_against_one, MadeUpStudy) {
+  rename_best("elman");
+  for (int height = 1; height <= 40; ++height) runs[0].receiver_heights_m.push_back(1e-3 * height);
+  BOOST_TEST(write().text.starts_with("Elman has the smallest errors, but uses up to 40 receivers"));
+  BOOST_TEST(!page_has("best estimator"));
+  BOOST_TEST(page_has("With one receiver the least RMSE is"));
+  BOOST_TEST(best()["verdict"] == "more_receivers");
+}
+
+BOOST_FIXTURE_TEST_CASE(no_estimator_is_best_if_a_constant_does_as_well, MadeUpStudy) {
+  for (RangeError& error : estimates.errors) error.estimate_m = error.estimator == "clean" ? 0.06 : 0.05;
+  BOOST_TEST(write().text.starts_with("No estimator is clearly better than a constant guess"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_answer_says_what_was_known_and_scores_without_the_strength, MadeUpStudy) {
+  estimates.diagnostics.with_strength_error = {{"clean", "held_out_depths", 100, 0, 1.6e-3, 2e-3},
+                                               {"cmlp", "held_out_depths", 100, 0, 2.5e-3, 4e-3}};
+  const ReportOutcome outcome = write();
+  const char* second = "in its strength, the RMSE of C-MLP is 2.50 mm, and CLEAN has the least, 1.60 mm.";
+  for (const char* words : {"x and y were known", second, "RMSE, 1 dB off"}) {
+    BOOST_TEST(outcome.text.find(words) != std::string::npos, words);
+    BOOST_TEST(page_has(words), words);
+  }
+  BOOST_CHECK_CLOSE_FRACTION(best()["with_strength_error"]["rmse_mm"].get<double>(), 2.5, 1e-12);
+  BOOST_TEST(nlohmann::json::parse(outcome.json)["best_with_strength_error"]["estimator"] == "clean");
+}
+
+BOOST_FIXTURE_TEST_CASE(the_papers_figures_stand_only_beside_its_own_set_up, MadeUpStudy) {
+  estimates.diagnostics.runs = {.count = 3, .shallowest_m = 0.04, .deepest_m = 0.06};
+  BOOST_TEST(write().text.find("paper") == std::string::npos);
+  BOOST_TEST(!page_has("paper"));
+  for (Run& run : runs) run.slice.names[1] = "heart";
+  BOOST_TEST(write().text.find("5.634") != std::string::npos);
+  BOOST_TEST(page_has("paper: 5.634 mm"));
+}
+
+BOOST_FIXTURE_TEST_CASE(studies_are_ranked_only_under_a_protocol_that_they_share, MadeUpStudy) {
+  std::vector studies{results(), results()};
+  for (RangeError& error : studies[0].estimates.errors) {
+    error.estimate_m = error.depth_m + 2 * error.error_m();
+    error.protocol = "held_out_bodies";
+  }
+  const auto compare = [&] {
+    return write_comparison(dir.path(), std::vector<std::string>{"a", "b"},
+                            [&](std::size_t i) { return studies[i]; })
+        .text;
+  };
+  const std::string apart = compare();
+  BOOST_TEST(apart.starts_with("These studies share no protocol"));
+  BOOST_TEST(apart.find("\nb, by C-MLP") < apart.find("\na, by C-MLP"));
+  for (RangeError error : estimates.errors) {
+    error.estimate_m = error.depth_m + 3 * error.error_m();
+    studies[0].estimates.errors.push_back(error);
+  }
+  BOOST_TEST(compare().starts_with("The most accurate study is b."));
+}
+
+BOOST_AUTO_TEST_CASE(a_score_has_no_more_digits_than_its_margin_supports) {
+  const auto shown = [](double value, double margin) {
+    const ReportCell cell = number_cell(value, margin);
+    return cell.text + " " + cell.margin_text;
+  };
+  BOOST_TEST(shown(0.03896, 0.00071) == "0.0390 0.0007");
+  BOOST_TEST(shown(3.456, 0.14) == "3.46 0.14");
+  BOOST_TEST(shown(3.456, 0.97) == "3.5 1.0");
+  BOOST_TEST(shown(3.45678, 0.00004) == "3.46 0.01");
+  BOOST_TEST(shown(-0.003, 0.04) == "0.00 0.04");
+  BOOST_TEST(shown(1234, 310) == "1200 300");
 }
 
 BOOST_FIXTURE_TEST_CASE(users_text_stays_text, MadeUpStudy) {

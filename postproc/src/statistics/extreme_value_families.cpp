@@ -47,7 +47,8 @@ GumbelFit fit_gumbel(const Sample& w, double least_rate = 0) {
   double rate = least_rate;
   // The root has rate * mean between 1 and 1 + log n.
   if (least_rate * mean <= 1 || score(least_rate).value > 0) {
-    rate = newton_root(score, pi / std::sqrt(6 * plain.variance()), 0.9 / mean, (2 + std::log(w.size)) / mean);
+    rate =
+        newton_root(score, pi / std::sqrt(6 * plain.variance()), 0.9 / mean, (2 + std::log(w.size)) / mean);
   }
   const double step = rate - tilted.rate;  // Newton's last step is too small to need another pass.
   const double log_mean = std::log(tilted.total / w.size) - step * (tilted.mean - step * tilted.variance / 2);
@@ -82,7 +83,8 @@ class GevProfile {
  private:
   GumbelFit fit_at(double bend) {
     if (bend == 0) return fit_gumbel(z_);
-    std::ranges::transform(z_.values, w_.values.begin(), [factor = std::expm1(bend)](double z) { return factor * z; });
+    std::ranges::transform(z_.values, w_.values.begin(),
+                           [factor = std::expm1(bend)](double z) { return factor * z; });
     log1p_each(w_.values);
     for (double& w : w_.values) w *= 1 / bend;
     return fit_gumbel(w_, -bend);  // Keeps the shape at -1 or above.
@@ -130,7 +132,8 @@ double gev_log_density(const Parameters& gev, double x) {
 
 std::vector<double> gev_probabilities(const Parameters& gev, const std::vector<double>& values) {
   constexpr double largest_log_t = 700;
-  if (gev[2] == 0 || gev_log_t(gev, values.front()) > largest_log_t || std::isinf(gev_log_t(gev, values.back())))
+  if (gev[2] == 0 || gev_log_t(gev, values.front()) > largest_log_t ||
+      std::isinf(gev_log_t(gev, values.back())))
     return {};
   std::vector<double> result = values;
   for (double& x : result) x = gev[2] * ((x - gev[0]) / gev[1]);
@@ -171,7 +174,10 @@ constexpr FamilyModel weibull_kind(std::optional<Parameters> (*fit)(const Sample
                 const Parameters weibull = as_weibull(own);
                 return weibull[1] * std::pow(draw_exponential(engine), 1 / weibull[0]);
               },
-.standardised = [](const Parameters& /*any*/) { return Parameters{1, 1}; }};
+          .standardised =
+              [](const Parameters& /*any*/) {
+                return Parameters{1, 1};
+              }};
 }
 
 std::optional<Parameters> fit_exponential(const Sample& sample) { return Parameters{sample.mean()}; }
@@ -191,7 +197,10 @@ const FamilyModel gev_model{
         [](const Parameters& gev, RandomEngine& engine) {
           return gev[0] + gev[1] * expm1_over(gev[2], -std::log(draw_exponential(engine)));
         },
-    .standardised = [](const Parameters& gev) { return Parameters{0, 1, gev[2]}; },
+    .standardised =
+        [](const Parameters& gev) {
+          return Parameters{0, 1, gev[2]};
+        },
     .probabilities = gev_probabilities,
     .positive = false};
 const FamilyModel weibull_model = weibull_kind<same_weibull>(fit_weibull);

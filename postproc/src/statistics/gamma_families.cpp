@@ -59,7 +59,8 @@ LogTails gamma_tails(double shape, double ratio) {
 
 /// Of rising `ratios` to the mean, by the incomplete gamma function's power series.
 std::vector<double> gamma_probabilities(double shape, std::vector<double> ratios) {
-  if (shape > longest_series || shape * ratios.back() > longest_series || !std::isnormal(ratios.front())) return {};
+  if (shape > longest_series || shape * ratios.back() > longest_series || !std::isnormal(ratios.front()))
+    return {};
   std::vector<double> factors = ratios;
   log_each(factors);
   const double at_mean = log_density_of_log_ratio(shape, 0) - std::log(shape);
@@ -110,11 +111,12 @@ const FamilyModel gamma_model{
     .draw = [](const Parameters& gamma,
                RandomEngine& engine) { return gamma[0] * gamma[1] * draw_gamma_ratio(gamma[0], engine); },
     .standardised = shape_alone,
-    .probabilities = [](const Parameters& gamma, const std::vector<double>& values) {
-      std::vector<double> ratios = values;
-      for (double& x : ratios) x /= gamma[0] * gamma[1];
-      return gamma_probabilities(gamma[0], std::move(ratios));
-    }};
+    .probabilities =
+        [](const Parameters& gamma, const std::vector<double>& values) {
+          std::vector<double> ratios = values;
+          for (double& x : ratios) x /= gamma[0] * gamma[1];
+          return gamma_probabilities(gamma[0], std::move(ratios));
+        }};
 
 const FamilyModel nakagami_model{
     .fit = fit_nakagami,
@@ -126,10 +128,11 @@ const FamilyModel nakagami_model{
           return std::sqrt(nakagami[1] * draw_gamma_ratio(nakagami[0], engine));
         },
     .standardised = shape_alone,
-    .probabilities = [](const Parameters& nakagami, const std::vector<double>& values) {
-      std::vector<double> ratios = values;
-      for (double& x : ratios) x *= x / nakagami[1];
-      return gamma_probabilities(nakagami[0], std::move(ratios));
-    }};
+    .probabilities =
+        [](const Parameters& nakagami, const std::vector<double>& values) {
+          std::vector<double> ratios = values;
+          for (double& x : ratios) x *= x / nakagami[1];
+          return gamma_probabilities(nakagami[0], std::move(ratios));
+        }};
 
 }  // namespace endorange

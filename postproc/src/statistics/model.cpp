@@ -42,12 +42,13 @@ double cumulative_probability(const Distribution& distribution, double x) {
 
 double anderson_darling(const Distribution& distribution, const Sample& sample) {
   const FamilyModel& model = model_of(distribution.family);
-  return a2_from_tails(sample,
-                       [&](std::size_t i) { return model.log_tails(distribution.parameters, sample.values[i]); });
+  return a2_from_tails(
+      sample, [&](std::size_t i) { return model.log_tails(distribution.parameters, sample.values[i]); });
 }
 
 double quick_anderson_darling(const Distribution& distribution, const Sample& sample) {
-  constexpr double far_tail = -14;  // Beyond e to this power, too few of a quick probability's digits are right.
+  constexpr double far_tail =
+      -14;  // Beyond e to this power, too few of a quick probability's digits are right.
   const FamilyModel& model = model_of(distribution.family);
   std::vector<double> below;
   if (model.probabilities != nullptr) below = model.probabilities(distribution.parameters, sample.values);
@@ -60,8 +61,9 @@ double quick_anderson_darling(const Distribution& distribution, const Sample& sa
   log_each(below);
   log_each(above);
   return a2_from_tails(sample, [&](std::size_t i) {
-    return std::min(below[i], above[i]) > far_tail ? LogTails{below[i], above[i]}
-                                                   : model.log_tails(distribution.parameters, sample.values[i]);
+    return std::min(below[i], above[i]) > far_tail
+               ? LogTails{below[i], above[i]}
+               : model.log_tails(distribution.parameters, sample.values[i]);
   });
 }
 

@@ -45,7 +45,7 @@ const FamilyModel normal_model{.fit = fit_normal,
                                .log_density = normal_log_density,
                                .log_tails = normal_tails,
                                .draw = draw_normal,
-.standardised = standard_normal,
+                               .standardised = standard_normal,
                                .positive = false};
 
 const FamilyModel lognormal_model{
@@ -55,6 +55,6 @@ const FamilyModel lognormal_model{
                       double x) { return normal_log_density(logs, std::log(x)) - std::log(x); },
     .log_tails = [](const Parameters& logs, double x) { return normal_tails(logs, std::log(x)); },
     .draw = [](const Parameters& logs, RandomEngine& engine) { return std::exp(draw_normal(logs, engine)); },
-.standardised = standard_normal};
+    .standardised = standard_normal};
 
 }  // namespace endorange

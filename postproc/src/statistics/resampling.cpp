@@ -61,7 +61,8 @@ std::optional<double> a2_of_resample(const Distribution& distribution, const Res
 
 using SimulatedA2 = std::vector<std::optional<double>>;
 
-SimulatedA2 simulate_a2(const Distribution& distribution, const ResamplePlan& plan, const FitSettings& settings) {
+SimulatedA2 simulate_a2(const Distribution& distribution, const ResamplePlan& plan,
+                        const FitSettings& settings) {
   SimulatedA2 simulated(settings.resamples);
   parallel_for(simulated.size(), [&](std::size_t resample) {
     RandomEngine engine =
@@ -113,7 +114,8 @@ bool can_round_resamples(Family family, const Sample& sample, const Rounding& ro
   const double most_from_ties = model_of(family).positive ? 2 : 10;
   double cubes = 0;
   for (const RoundingCell& cell : rounding.cells) cubes += cell.count * cell.count * cell.count;
-  return rounding.step > 0 && sample.size <= settled_size && cubes <= most_from_ties * sample.size * sample.size;
+  return rounding.step > 0 && sample.size <= settled_size &&
+         cubes <= most_from_ties * sample.size * sample.size;
 }
 
 }  // namespace

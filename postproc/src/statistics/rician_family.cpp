@@ -122,9 +122,14 @@ double draw_rician(const Parameters& rician, RandomEngine& engine) {
 
 }  // namespace
 
-const FamilyModel rician_model{
-    .fit = fit_rician, .log_density = rician_log_density, .log_tails = rician_tails, .draw = draw_rician,
-.standardised = [](const Parameters& rician) { return Parameters{rician[0] / rician[1], 1}; },
-.probabilities = rician_probabilities};
+const FamilyModel rician_model{.fit = fit_rician,
+                               .log_density = rician_log_density,
+                               .log_tails = rician_tails,
+                               .draw = draw_rician,
+                               .standardised =
+                                   [](const Parameters& rician) {
+                                     return Parameters{rician[0] / rician[1], 1};
+                                   },
+                               .probabilities = rician_probabilities};
 
 }  // namespace endorange

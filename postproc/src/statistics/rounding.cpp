@@ -12,7 +12,8 @@ namespace {
 Sample with_copies_joined(const Sample& sample) {
   Sample joined;
   for (std::size_t i = 0; i < sample.values.size(); ++i) {
-    const bool is_copy = i > 0 && sample.values[i] - sample.values[i - 1] < 1e-13 * sample.largest_magnitude();
+    const bool is_copy =
+        i > 0 && sample.values[i] - sample.values[i - 1] < 1e-13 * sample.largest_magnitude();
     joined.add(is_copy ? joined.highest() : sample.values[i], sample.counts[i]);
   }
   return joined;
@@ -56,12 +57,13 @@ bool skips_points(const Sample& sample, const std::vector<double>& gaps, double 
   return false;
 }
 
-/// Beside a tie a gap is one step, though no wider than the gaps around it. Elsewhere the steps cannot be seen,
-/// and do not affect A².
+/// Beside a tie a gap is one step, though no wider than the gaps around it. Elsewhere the steps cannot be
+/// seen, and do not affect A².
 std::vector<RoundingCell> uneven_cells(const Sample& points, const std::vector<double>& gaps) {
   const auto seen_step = [&](std::size_t gap) {
     if (gap >= gaps.size() || points.counts[gap] + points.counts[gap + 1] < 3) return 0.0;
-    return std::min(gaps[gap], std::max(gaps[gap == 0 ? 0 : gap - 1], gaps[std::min(gap + 1, gaps.size() - 1)]));
+    return std::min(gaps[gap],
+                    std::max(gaps[gap == 0 ? 0 : gap - 1], gaps[std::min(gap + 1, gaps.size() - 1)]));
   };
   std::vector<RoundingCell> cells(points.values.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -76,8 +78,8 @@ std::vector<RoundingCell> uneven_cells(const Sample& points, const std::vector<d
 
 /// Deals a cell's values to its halves by their probabilities, and so on until the ties that remain add less
 /// than 0.01 to A². The time then grows only as the root of the sample's size.
-void spread_cell(const RoundingCell& cell, const Distribution& distribution, double size, RandomEngine& engine,
-                 Sample& sample) {
+void spread_cell(const RoundingCell& cell, const Distribution& distribution, double size,
+                 RandomEngine& engine, Sample& sample) {
   struct Stretch {
     RoundingCell cell;
     double below_low, below_high;
@@ -90,7 +92,7 @@ void spread_cell(const RoundingCell& cell, const Distribution& distribution, dou
     pending.pop_back();
     const double probability = below_high - below_low;
     const double tails = below_high * (1 - below_low);
-    if (halvings_left == 0 || !(probability > 0.1 * std::sqrt(tails / size)) ) {
+    if (halvings_left == 0 || !(probability > 0.1 * std::sqrt(tails / size))) {
       sample.add(sample.values.empty() ? part.value : std::max(part.value, sample.highest()), part.count);
       continue;
     }
@@ -98,7 +100,8 @@ void spread_cell(const RoundingCell& cell, const Distribution& distribution, dou
     const double share = std::clamp((below_middle - below_low) / probability, 0.0, 1.0);
     const auto lower = static_cast<double>(
         boost::random::binomial_distribution<std::int64_t>(std::llround(part.count), share)(engine));
-    const auto add_half = [&, left = halvings_left - 1](double low, double high, double count, double from, double to) {
+    const auto add_half = [&, left = halvings_left - 1](double low, double high, double count, double from,
+                                                        double to) {
       if (count > 0) pending.push_back({{low, std::midpoint(low, high), high, count}, from, to, left});
     };
     add_half(middle, part.high, part.count - lower, below_middle, below_high);

@@ -166,7 +166,9 @@ Measurements::Measurements(const RunSet& runs, const Run& first, const RangingSe
     const Run run = i == 0 ? first : runs.load(i);
     refused[i] = fault_of_run(runs, i, run, first);
     if (refused[i]) return;
-    const std::string& body = runs.bodies[i].empty() ? run.body_name : runs.bodies[i];
+    // The name of a voxel body tells its site too, and the sites of one person are one body.
+    const std::string& own_name = (runs.sites.empty() ? run : first).body_name;
+    const std::string& body = runs.bodies[i].empty() ? own_name : runs.bodies[i];
     runs_[i] = {.name = runs.names[i],
                 .body = body,
                 .site = runs.site_of(i).empty() ? body : runs.site_of(i),

@@ -82,6 +82,39 @@ std::vector<ShownFit> shown_fits(const SampleStatistics& sample) {
   return shown;
 }
 
+Figure error_map_figure(const ErrorStatistics& statistics, double highest_mm) {
+  Figure figure = chart(fmt::format("error_map_{}_{}", statistics.estimator, statistics.protocol),
+                        "implant depth (mm)", "receiver height (mm)");
+  std::set<double> depths_mm;
+  std::set<double> heights_mm;
+  for (const PlaceScore& place : statistics.by_place) {
+    depths_mm.insert(place.depth_mm);
+    heights_mm.insert(place.height_mm);
+  }
+  std::string rows = "depth_mm,height_mm,left_mm,right_mm,bottom_mm,top_mm,rmse_mm\n";
+  for (const PlaceScore& place : statistics.by_place) {
+    const auto [left, right] = cell_edges(depths_mm, place.depth_mm);
+    const auto [bottom, top] = cell_edges(heights_mm, place.height_mm);
+    rows += fmt::format("{:g},{:g},{:g},{:g},{:g},{:g},{:.7g}\n", place.depth_mm, place.height_mm, left,
+                        right, bottom, top, place.rmse_mm);
+  }
+  // A border in each cell's colour hides the seams.
+  figure.add_commands(fmt::format(R"(set title {} offset 0,-0.7
+{}
+set cbrange [0:{:g}]
+set cblabel 'RMSE (mm)'
+set style fill solid border
+set rmargin at screen 0.78
+set autoscale xfix
+set autoscale yfix
+unset grid)",
+                                  gnuplot_text(estimator_title(statistics.estimator)), viridis_palette,
+                                  highest_mm));
+  figure.plot({figure.data("rmse", rows) +
+               " using 1:2:3:4:5:6:7 with boxxyerror linewidth 0.5 linecolor palette notitle"});
+  return figure;
+}
+
 }  // namespace
 
 Figure rmse_by_depth_figure(const Compared<ErrorStatistics>& compared) {
@@ -131,52 +164,32 @@ Figure rmse_by_height_figure(const Compared<ErrorStatistics>& compared) {
   return figure;
 }
 
-Figure error_map_figure(const ErrorStatistics& statistics) {
-  Figure figure = chart(fmt::format("error_map_{}_{}", statistics.estimator, statistics.protocol),
-                        "implant depth (mm)", "receiver height (mm)");
-  std::set<double> depths_mm;
-  std::set<double> heights_mm;
+std::vector<Figure> error_map_figures(const Compared<ErrorStatistics>& compared) {
   double highest_mm = 1e-6;
-  for (const PlaceScore& place : statistics.by_place) {
-    depths_mm.insert(place.depth_mm);
-    heights_mm.insert(place.height_mm);
-    highest_mm = std::max(highest_mm, place.rmse_mm);
+  for (const auto& curve : compared.curves) {
+    for (const PlaceScore& place : curve.statistics->by_place)
+      highest_mm = std::max(highest_mm, place.rmse_mm);
   }
-  std::string rows = "depth_mm,height_mm,left_mm,right_mm,bottom_mm,top_mm,rmse_mm\n";
-  for (const PlaceScore& place : statistics.by_place) {
-    const auto [left, right] = cell_edges(depths_mm, place.depth_mm);
-    const auto [bottom, top] = cell_edges(heights_mm, place.height_mm);
-    rows += fmt::format("{:g},{:g},{:g},{:g},{:g},{:g},{:.7g}\n", place.depth_mm, place.height_mm, left,
-                        right, bottom, top, place.rmse_mm);
+  std::vector<Figure> figures;
+  for (const auto& curve : compared.curves) {
+    if (!curve.statistics->by_place.empty())
+      figures.push_back(error_map_figure(*curve.statistics, highest_mm));
   }
-  // A border in each cell's colour hides the seams.
-  figure.add_commands(fmt::format(R"(set title {} offset 0,-0.7
-{}
-set cbrange [0:{:g}]
-set cblabel 'RMSE (mm)'
-set style fill solid border
-set rmargin 3
-set autoscale xfix
-set autoscale yfix
-unset grid)",
-                                  gnuplot_text(estimator_title(statistics.estimator)), viridis_palette,
-                                  highest_mm));
-  figure.plot({figure.data("rmse", rows) +
-               " using 1:2:3:4:5:6:7 with boxxyerror linewidth 0.5 linecolor palette notitle"});
-  return figure;
+  return figures;
 }
 
-Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind) {
+Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind, bool with_paper) {
   Figure figure = comparing_chart(compared, kind, absolute_error_label, percent_label);
   std::vector<std::string> curves = cdf_curves(figure, compared, absolute_error_label);
   double least_p90_mm = 1;
-  double most_p90_mm = published_scores.front().p90_mm;
+  double most_p90_mm = with_paper ? published_scores.front().p90_mm : 1e-4;
   for (const auto& curve : compared.curves) {
     least_p90_mm = std::min(least_p90_mm, std::max(curve.statistics->score.p90, 1e-4));
     most_p90_mm = std::max(most_p90_mm, curve.statistics->score.p90);
   }
   int marker = 4;  // An open square, then an open circle.
   for (const PublishedScore& score : published_scores) {
+    if (!with_paper) break;
     curves.push_back(fmt::format(
         "{} using 1:(100*$2) with points pointtype {} linewidth 1.5 linecolor 'black' title 'paper: {} mm'",
         figure.data(fmt::format("paper_{}", score.estimator),

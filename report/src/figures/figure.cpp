@@ -16,16 +16,18 @@
 
 #include "endorange/report/report_checks.hpp"
 #include "endorange/support/files.hpp"
+#include "endorange/support/parallel.hpp"
 
 namespace endorange {
 namespace {
 
 /// Runs gnuplot in `dir`, without a shell or the user's start-up file. Its messages go to standard error.
-void run_gnuplot(const std::filesystem::path& dir, std::string argument) {
+void run_gnuplot(const std::filesystem::path& dir, std::vector<std::string> words) {
   std::string program = "gnuplot";
   std::string without_start_up_file = "--default-settings";
-  const std::array<char*, 4> arguments{program.data(), without_start_up_file.data(), argument.data(),
-                                       nullptr};
+  std::vector<char*> arguments{program.data(), without_start_up_file.data()};
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
   std::string utf8_locale = "LC_ALL=C.UTF-8";  // In the C locale of a batch job, each figure gives a warning.
   std::vector<char*> environment{utf8_locale.data()};
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -51,7 +53,8 @@ void run_gnuplot(const std::filesystem::path& dir, std::string argument) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (status != 0) throw std::runtime_error(fmt::format("`gnuplot {}` failed in {}", argument, dir.string()));
+  if (status != 0)
+    throw std::runtime_error(fmt::format("gnuplot failed in {}, for the reason above", dir.string()));
 }
 
 /// Without the XML prolog and gnuplot's tool tips, and with `prefix` on every id.
@@ -113,13 +116,27 @@ void Figure::plot(const std::vector<std::string>& curves) {
                   width_px_ / px_per_inch, height_px_ / px_per_inch, name_));
 }
 
-std::string Figure::draw(const std::filesystem::path& dir) const {
+std::vector<std::string> Figure::draw(std::span<const Figure> figures, const std::filesystem::path& dir) {
   constexpr std::uintmax_t max_svg_bytes = 100'000'000;
+  // Starting gnuplot takes longer than most figures do, so each start draws several.
+  constexpr std::size_t batch_size = 10;
   std::filesystem::create_directories(dir);
-  for (const DataFile& file : data_) write_file(dir / file.name, file.text);
-  write_file(dir / (name_ + ".gp"), script_);
-  run_gnuplot(dir, name_ + ".gp");
-  return svg_for_page(read_file(dir / (name_ + ".svg"), max_svg_bytes), name_ + "-");
+  std::vector<std::string> svgs(figures.size());
+  parallel_for((figures.size() + batch_size - 1) / batch_size, [&](std::size_t batch) {
+    const std::size_t first = batch * batch_size, end = std::min(first + batch_size, figures.size());
+    std::vector<std::string> arguments;
+    for (const Figure& figure : figures.subspan(first, end - first)) {
+      for (const DataFile& file : figure.data_) write_file(dir / file.name, file.text);
+      write_file(dir / (figure.name_ + ".gp"), figure.script_);
+      arguments.insert(arguments.end(), {figure.name_ + ".gp", "-e", "unset output; reset"});
+    }
+    run_gnuplot(dir, std::move(arguments));
+    for (std::size_t i = first; i < end; ++i) {
+      const std::string& name = figures[i].name_;
+      svgs[i] = svg_for_page(read_file(dir / (name + ".svg"), max_svg_bytes), name + "-");
+    }
+  });
+  return svgs;
 }
 
 std::string gnuplot_text(std::string_view text) {
@@ -147,6 +164,6 @@ Figure chart(std::string_view name, std::string_view x_label, std::string_view y
   return figure;
 }
 
-void check_gnuplot() { run_gnuplot("/", "--version"); }
+void check_gnuplot() { run_gnuplot("/", {"--version"}); }
 
 }  // namespace endorange

@@ -23,7 +23,7 @@ std::string permittivity_rows(const std::vector<PermittivityPoint>& points) {
 }  // namespace
 
 Figure pulse_figure(const Pulse& pulse) {
-  Figure figure = chart("pulse", "time from the pulse’s centre (ns)", "source (envelope’s peak = 1)", 300);
+  Figure figure = chart("pulse", "time from the pulse’s centre (ns)", "source (peak = 1)", 300);
   std::string rows = "time_ns,pulse,envelope\n";
   for (int step = 0; step <= signal_steps; ++step) {
     const double time_s = pulse.delay_s() * (2.0 * step / signal_steps - 1);
@@ -38,7 +38,7 @@ Figure pulse_figure(const Pulse& pulse) {
 }
 
 Figure spectrum_figure(const Pulse& pulse) {
-  Figure figure = chart("spectrum", "frequency (GHz)", "power spectrum (dB from its peak)", 300);
+  Figure figure = chart("spectrum", "frequency (GHz)", "power (dB from its peak)", 300);
   const auto gaussian = [&](double offset_hz) {
     return std::exp(-2 * std::pow(pi * pulse.sigma_s() * offset_hz, 2));
   };
@@ -63,7 +63,7 @@ Figure spectrum_figure(const Pulse& pulse) {
   return figure;
 }
 
-Figure trace_figure(const ExampleTrace& trace) {
+Figure trace_figure(const ExampleTrace& trace, std::string_view title) {
   const double peak = std::ranges::max(trace.poynting_w_per_m2);
   // A power of a thousand keeps the axis's numbers short.
   const int exponent = std::isnormal(peak) ? 3 * static_cast<int>(std::floor(std::log10(peak) / 3)) : 0;
@@ -82,7 +82,8 @@ Figure trace_figure(const ExampleTrace& trace) {
     paths += fmt::format("{:.6g},{:.6g}\n", path.delay_s / seconds_per_ns, path.amplitude);
   }
   const std::string columns = fmt::format("using 1:($2*1e{})", 3 * prefix);
-  figure.add_commands("set autoscale xfix\nset key top right");
+  figure.add_commands("set autoscale xfix\nset key top right\nset title " + gnuplot_text(title) +
+                      " offset 0,-0.7");
   figure.plot(
       {fmt::format("{} {} with lines linewidth 1.2 {} title 'received'", figure.data("received", samples),
                    columns, curve_style(0)),
@@ -94,7 +95,7 @@ Figure trace_figure(const ExampleTrace& trace) {
 }
 
 Figure permittivity_figure(const PermittivityProfile& profile) {
-  Figure figure = chart("permittivity", "implant depth (mm)", "mean relative permittivity (no unit)");
+  Figure figure = chart("permittivity", "implant depth (mm)", "mean relative permittivity");
   const std::string fit = profile.sine_terms == 0   ? "straight-line delay"
                           : profile.sine_terms == 1 ? "one sine"
                                                     : fmt::format("sum of {} sines", profile.sine_terms);

@@ -49,7 +49,7 @@ SlicePoints metal_points_m(const BodySlice& slice) {
 
 /// Wide enough for the slice and every receiver.
 std::string slice_ranges(const SliceView& view) {
-  constexpr double margin_m = 3 * millimetre;
+  constexpr double margin_m = 5 * millimetre;
   const BodySlice& slice = view.slice;
   std::array low_m{slice.left_m, slice.bottom_m};
   std::array high_m{slice.left_m + slice.columns * slice.pixel_m,
@@ -74,7 +74,9 @@ std::vector<std::string> slice_curves(Figure& figure, const SliceView& view) {
     const std::string data = figure.data(part, slice_point_rows(points_m));
     for (const char* style : styles) curves.push_back(fmt::format("{} skip 1 with points {}", data, style));
   };
-  mark("receivers", view.receivers_m, {"pointtype 7 pointsize 0.2 linecolor '#0072B2' title 'receivers'"});
+  mark("receivers", view.receivers_m,
+       {"pointtype 11 pointsize 1.2 linecolor 'white'",
+        "pointtype 11 pointsize 0.8 linecolor '#0072B2' title 'receivers'"});
   mark("implants", view.implants_m,
        {"pointtype 7 pointsize 0.5 linecolor 'white'",
         "pointtype 6 pointsize 0.5 linecolor 'black' title 'implant positions'"});

@@ -41,7 +41,10 @@ std::filesystem::path write_slice_views(std::span<const SliceView> views, const 
       "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>Slices of the body</title>\n"
       "<style>svg { display: block; max-width: 60rem; margin: 1rem auto } image { image-rendering: pixelated "
       "}</style>\n";
-  for (const SliceView& view : views) page += view_figure(view, colours).draw(dir / "figures");
+  std::vector<Figure> figures;
+  figures.reserve(views.size());
+  for (const SliceView& view : views) figures.push_back(view_figure(view, colours));
+  for (const std::string& svg : Figure::draw(figures, dir / "figures")) page += svg;
   std::filesystem::path file = dir / "slices.html";
   write_file(file, page + "</html>\n");
   return file;

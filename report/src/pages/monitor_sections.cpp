@@ -8,6 +8,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "figures/map_figure.hpp"
+#include "pages/study_section.hpp"
 
 namespace endorange {
 namespace {
@@ -172,7 +173,6 @@ void add_exposure(Page& page, const MonitorReport& report) {
   constexpr int sar_decades = 7;
   const Exposure& shown = report.exposures[report.shown_exposure].exposure;
   page.heading("Exposure");
-  page.paragraph(exposure_answer(report));
   const ReportTable peaks = peak_sar_table(report.exposures);
   if (peaks.rows.size() > most_open_rows) page.fold("Peak SAR in every run");
   page.table("exposure", peaks,
@@ -181,7 +181,11 @@ void add_exposure(Page& page, const MonitorReport& report) {
              "mean power that the source may offer under 1.6 W/kg in 1 g and 2 W/kg in 10 g. The local peak "
              "depends on the cells.");
   if (peaks.rows.size() > most_open_rows) page.end_fold();
-  page.subheading(fmt::format("The run that allows the least: {}", report.shown_run));
+  add_maps(page, std::span(report.maps).last(1), sar_decades,
+           fmt::format("Local SAR in the plane of its peak, in {}, the run that allows the least. The lines "
+                       "part the tissues.",
+                       report.shown_run));
+  page.fold("That run's pulse train, absorbed power and cubes");
   page.table(
       "exposure_pulse_train", pulse_train_table(shown.absorptions.front(), report.train),
       fmt::format(
@@ -194,20 +198,12 @@ void add_exposure(Page& page, const MonitorReport& report) {
                               "100 % checks the simulation."
                             : "Where the delivered power goes.");
   page.table("exposure_cubes", peak_cubes_table(shown), "The centres and sizes of the cubes with the peaks.");
-  add_maps(page, std::span(report.maps).last(1), sar_decades,
-           "Local SAR in the plane of its peak. The lines part the tissues.");
+  page.end_fold();
 }
 
-}  // namespace
-
-void add_monitor_sections(Page& page, const MonitorReport& report) {
+void add_fields(Page& page, const MonitorReport& report, std::span<const FieldMap> maps) {
   constexpr int field_decades = 5;
-  std::span<const FieldMap> maps = report.maps;
-  if (!report.exposures.empty()) {
-    add_exposure(page, report);
-    maps = maps.first(maps.size() - 1);
-  }
-  if (!maps.empty()) page.heading("Fields");
+  page.heading("Fields");
   while (!maps.empty()) {
     const std::string& name = maps.front().name;
     const auto count = static_cast<std::size_t>(std::ranges::count(maps, name, &FieldMap::name));
@@ -217,6 +213,27 @@ void add_monitor_sections(Page& page, const MonitorReport& report) {
                     name, report.shown_run));
     maps = maps.subspan(count);
   }
+}
+
+}  // namespace
+
+std::optional<StudySection> exposure_section(const StudyReport& report) {
+  const MonitorReport& monitors = report.monitors;
+  if (monitors.exposures.empty()) return std::nullopt;
+  return StudySection{
+      "Exposure",
+      {exposure_answer(monitors)},
+      "Peak SAR in W/kg for each watt accepted, in the run that allows the least:\n" +
+          table_text(peak_sar_table(std::span(monitors.exposures).subspan(monitors.shown_exposure, 1))),
+      [&monitors](Page& page) { add_exposure(page, monitors); }};
+}
+
+std::optional<StudySection> fields_section(const StudyReport& report) {
+  std::span<const FieldMap> maps = report.monitors.maps;
+  if (!report.monitors.exposures.empty()) maps = maps.first(maps.size() - 1);  // The last is of the SAR.
+  if (maps.empty()) return std::nullopt;
+  return StudySection{
+      "Fields", {}, "", [&report, maps](Page& page) { add_fields(page, report.monitors, maps); }};
 }
 
 void add_monitor_sections(Page& page, std::span<const StudyReport> studies) {
@@ -229,14 +246,6 @@ void add_monitor_sections(Page& page, std::span<const StudyReport> studies) {
 std::string exposure_text(std::span<const StudyReport> studies) {
   const ReportTable table = compared_exposures_table(studies);
   return table.rows.empty() ? "" : fmt::format("\n{}\n{}", compared_exposures_caption, table_text(table));
-}
-
-std::string exposure_text(const MonitorReport& report) {
-  if (report.exposures.empty()) return {};
-  return fmt::format(
-      "\n{}\nPeak SAR in W/kg for each watt accepted, in the run that allows the least:\n{}",
-      exposure_answer(report),
-      table_text(peak_sar_table(std::span(report.exposures).subspan(report.shown_exposure, 1))));
 }
 
 }  // namespace endorange

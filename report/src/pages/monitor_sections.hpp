@@ -4,12 +4,8 @@
 
 namespace endorange {
 
-/// "Exposure" and "Fields", as far as the study has them.
-void add_monitor_sections(Page& page, const MonitorReport& report);
+// The power that each of several studies allows, for a page and for a terminal. Nothing without exposure.
 void add_monitor_sections(Page& page, std::span<const StudyReport> studies);
-
-/// The peaks and what they allow, for a terminal. Empty without exposure.
-[[nodiscard]] std::string exposure_text(const MonitorReport& report);
 [[nodiscard]] std::string exposure_text(std::span<const StudyReport> studies);
 
 }  // namespace endorange

@@ -3,7 +3,6 @@
 #include <kainjow/mustache.hpp>
 
 #include "endorange/support/files.hpp"
-#include "endorange/support/parallel.hpp"
 
 namespace endorange {
 namespace {
@@ -40,24 +39,48 @@ PageFields table_fields(const ReportTable& table) {
 }  // namespace
 
 struct Page::Content {
+  /// A block whose figures are not drawn yet.
+  struct FigureBlock {
+    std::size_t position;
+    std::size_t count;
+    PageFields fields;
+  };
   PageFields head;
+  PageList answers;
+  PageList contents;
   PageList blocks;
+  std::vector<Figure> figures;
+  std::vector<FigureBlock> figure_blocks;
 
   void add(const char* kind, const PageData& block) { blocks.emplace_back(kind, block); }
+  void add_figures(const std::vector<Figure>& more, const std::string& caption, bool as_panels) {
+    figure_blocks.push_back({blocks.size(), more.size(), {{"caption", caption}, {"panels", as_panels}}});
+    figures.insert(figures.end(), more.begin(), more.end());
+    blocks.emplace_back();
+  }
 };
 
 Page::Page(std::filesystem::path dir, const std::string& title, const std::vector<std::string>& answer,
            const std::vector<std::string>& notices)
     : dir_(std::move(dir)), content_(std::make_unique<Content>()) {
-  content_->head =
-      PageFields{{"title", title}, {"answer", text_list(answer)}, {"notices", text_list(notices)}};
+  content_->head = PageFields{{"title", title}, {"notices", text_list(notices)}};
+  this->answer(answer);
   std::filesystem::create_directories(dir_ / "figures");
   std::filesystem::create_directories(dir_ / "tables");
 }
 
 Page::~Page() = default;
 
-void Page::heading(const std::string& text) { content_->add("heading", text); }
+void Page::answer(const std::vector<std::string>& sentences) {
+  if (!sentences.empty()) content_->answers.emplace_back("sentences", text_list(sentences));
+}
+
+void Page::heading(const std::string& text) {
+  const PageFields fields{{"text", text}, {"id", "section-" + std::to_string(content_->contents.size() + 1)}};
+  content_->contents.emplace_back(fields);
+  content_->add("heading", fields);
+}
+
 void Page::subheading(const std::string& text) { content_->add("subheading", text); }
 void Page::paragraph(const std::string& text) { content_->add("paragraph", text); }
 void Page::listing(const std::string& text) { content_->add("listing", text); }
@@ -72,15 +95,11 @@ void Page::facts(const std::vector<StudyFact>& facts) {
 }
 
 void Page::figure(const Figure& figure, const std::string& caption) {
-  content_->add("figure",
-                PageFields{{"svgs", text_list({figure.draw(dir_ / "figures")})}, {"caption", caption}});
+  content_->add_figures({figure}, caption, false);
 }
 
 void Page::panels(const std::vector<Figure>& figures, const std::string& caption) {
-  if (figures.empty()) return;
-  std::vector<std::string> svgs(figures.size());
-  parallel_for(svgs.size(), [&](std::size_t i) { svgs[i] = figures[i].draw(dir_ / "figures"); });
-  content_->add("figure", PageFields{{"svgs", text_list(svgs)}, {"caption", caption}, {"panels", true}});
+  if (!figures.empty()) content_->add_figures(figures, caption, true);
 }
 
 void Page::table(const std::string& name, const ReportTable& table, const std::string& caption) {
@@ -96,7 +115,17 @@ void Page::table(const std::string& name, const ReportTable& table, const std::s
 
 void Page::write() const {
   PageFields page = content_->head;
-  page.emplace("blocks", content_->blocks);
+  const std::vector<std::string> svgs = Figure::draw(content_->figures, dir_ / "figures");
+  PageList blocks = content_->blocks;
+  auto next = svgs.begin();
+  for (auto [position, count, fields] : content_->figure_blocks) {
+    fields.emplace("svgs", PageList(next, next + static_cast<std::ptrdiff_t>(count)));
+    next += static_cast<std::ptrdiff_t>(count);
+    blocks[position] = PageData("figure", fields);
+  }
+  page.emplace("answers", content_->answers);
+  page.emplace("contents", content_->contents);
+  page.emplace("blocks", blocks);
   kainjow::mustache::mustache renderer{page_template};
   const std::string html = renderer.render(page);
   if (!renderer.is_valid()) throw std::logic_error("the report's template: " + renderer.error_message());

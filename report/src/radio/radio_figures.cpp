@@ -25,10 +25,11 @@ std::vector<std::string> run_titles(const std::vector<const Run*>& runs) {
   return titles;
 }
 
-/// A curve for each run. `y_of(run, i)` is its value at x[i].
+/// A curve for each run. `y_of(run, i)` is its value at x[i]. `scale` has further commands.
 template <class Run, class Value>
 Figure figure_of_runs(std::string_view name, std::string_view x_label, std::string_view y_label,
-                      const std::vector<double>& x, const std::vector<const Run*>& runs, const Value& y_of) {
+                      const std::vector<double>& x, const std::vector<const Run*>& runs, const Value& y_of,
+                      std::string_view scale = "") {
   const std::vector<std::string> titles = run_titles(runs);
   const bool is_long =
       std::ranges::any_of(titles, [](const std::string& title) { return title.size() > 12; });
@@ -54,6 +55,7 @@ Figure figure_of_runs(std::string_view name, std::string_view x_label, std::stri
   const std::string data = figure.data("curves", rows + "\n");
   // gnuplot warns of an axis without extent.
   if (is_level) figure.add_commands(fmt::format("set yrange [{:g}:{:g}]", first_y - 1, first_y + 1));
+  figure.add_commands(scale);
   std::vector<std::string> curves;
   curves.reserve(runs.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -105,27 +107,33 @@ std::vector<Figure> port_figures(const RadioReport& radio) {
     runs.push_back(&run);
     if (run.sweep->resistances_ohm.size() > 1) linked.push_back(&run);
   }
+  // A scale that followed the data would make any ripple look like a match.
+  constexpr std::string_view match_scale =
+      "set yrange [-40:1]\nset arrow from graph 0, first -10 to graph 1, first -10 nohead linecolor "
+      "'#444444' dashtype (4,3)";
   std::vector<Figure> figures;
   using Quantity = std::function<double(const ScatteringSweep&, std::size_t)>;
   const auto add = [&](const std::vector<const Drawn*>& of, const char* name, const char* label,
-                       const Quantity& value) {
+                       const Quantity& value, std::string_view scale = "") {
     if (of.empty()) return;
-    figures.push_back(figure_of_runs(name, "frequency (GHz)", label, in_gigahertz(of[0]->sweep->frequencies),
-                                     of,
-                                     [&](const Drawn& run, std::size_t k) { return value(*run.sweep, k); }));
+    figures.push_back(figure_of_runs(
+        name, "frequency (GHz)", label, in_gigahertz(of[0]->sweep->frequencies), of,
+        [&](const Drawn& run, std::size_t k) { return value(*run.sweep, k); }, scale));
   };
   const auto level_of = [](std::size_t to, std::size_t from) -> Quantity {
     return [=](const ScatteringSweep& sweep, std::size_t k) { return level_db(sweep.s[to][from][k]); };
   };
-  add(runs, "s11", "S11 (dB)", level_of(0, 0));
-  add(runs, "accepted_power", "accepted power (% of available)",
-      [](const ScatteringSweep& sweep, std::size_t k) { return 100 * (1 - std::norm(sweep.s[0][0][k])); });
+  add(runs, "s11", "S11 (dB)", level_of(0, 0), match_scale);
+  add(
+      runs, "accepted_power", "accepted power (%)",
+      [](const ScatteringSweep& sweep, std::size_t k) { return 100 * (1 - std::norm(sweep.s[0][0][k])); },
+      "set yrange [0:100]");
   add(runs, "resistance", "resistance (Ω)",
       [](const ScatteringSweep& sweep, std::size_t k) { return sweep.impedance_ohm(0, k).real(); });
   add(runs, "reactance", "reactance (Ω)",
       [](const ScatteringSweep& sweep, std::size_t k) { return sweep.impedance_ohm(0, k).imag(); });
   add(linked, "s21", "S21 (dB)", level_of(1, 0));
-  add(linked, "s22", "S22 (dB)", level_of(1, 1));
+  add(linked, "s22", "S22 (dB)", level_of(1, 1), match_scale);
   return figures;
 }
 

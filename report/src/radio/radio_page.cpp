@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pages/study_section.hpp"
 #include "radio/radio_parts.hpp"
 
 namespace endorange {
@@ -18,9 +19,11 @@ std::string value_range(const std::vector<double>& values, int decimals) {
 }
 
 std::vector<std::string> port_sentences(const RadioReport& radio) {
-  std::vector<double> worst_db, accepted, transmissions_db, margins_db;
+  std::vector<double> worst_db, best_db, best_ghz, accepted, transmissions_db, margins_db;
   for (const RunPorts& run : radio.ports) {
     worst_db.push_back(run.match.worst_db);
+    best_db.push_back(run.match.best_db);
+    best_ghz.push_back(run.match.best_hz / gigahertz);
     accepted.push_back(100 * run.accepted_share);
     for (const PortLink& receiving : run.receiving) {
       transmissions_db.push_back(receiving.transmission_db);
@@ -30,8 +33,10 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
   std::vector<std::string> sentences;
   if (!worst_db.empty()) {
     sentences.push_back(
-        fmt::format("The implant accepts {} % of the pulse, and its S11 is at worst {:.1f} dB in the band.",
-                    value_range(accepted, 0), std::ranges::max(worst_db)));
+        fmt::format("The implant's S11 is at best {} dB, at {} GHz, and at worst {:.1f} dB in the band.",
+                    value_range(best_db, 1), value_range(best_ghz, 3), std::ranges::max(worst_db)));
+    sentences.push_back(fmt::format("It accepts {} % of the pulse.",
+                                    value_range(accepted, std::ranges::min(accepted) < 10 ? 1 : 0)));
   }
   if (!margins_db.empty()) {
     sentences.push_back(fmt::format(
@@ -44,8 +49,7 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
   return sentences;
 }
 
-std::vector<std::string> channel_sentences(const RadioReport& radio) {
-  if (!radio.links.empty()) return scene_link_sentences(radio);
+std::string path_loss_sentence(const RadioReport& radio) {
   const ReceiverFit& chosen = radio.receivers[radio.chosen_receiver];
   std::vector<double> losses_db;
   losses_db.reserve(radio.runs.size());
@@ -62,8 +66,18 @@ std::vector<std::string> channel_sentences(const RadioReport& radio) {
     if (const auto& spread_db = chosen.fit->log_distance.spread_db)
       loss += fmt::format(" and {:.1f} dB of shadowing", *spread_db);
   }
-  std::string link = fmt::format("The link to a 0 dBi antenna there closes in {} of {} runs",
-                                 radio.closed_links, radio.all_runs);
+  return loss + ".";
+}
+
+std::vector<std::string> channel_sentences(const RadioReport& radio) {
+  if (!radio.links.empty()) return scene_link_sentences(radio);
+  std::vector<double> losses_db;
+  losses_db.reserve(radio.runs.size());
+  for (const RunChannel& run : radio.runs) losses_db.push_back(run.channel.link.loss_db);
+  const std::string loss =
+      fmt::format("The link loss to a 0 dBi antenna {:g} mm above the skin is {} dB",
+                  radio.receivers[radio.chosen_receiver].height_m / millimetre, value_range(losses_db, 1));
+  std::string link = fmt::format("That link closes in {} of {} runs", radio.closed_links, radio.all_runs);
   if (radio.closed_links < radio.all_runs && radio.deepest_closed_m > 0)
     link += fmt::format(", and in all down to {:.4g} mm", radio.deepest_closed_m / millimetre);
   return {loss + ".", fmt::format("{}; the least margin is {:.1f} dB.", link, radio.least_margin_db)};
@@ -80,11 +94,9 @@ void add_table_of_runs(Page& page, const std::string& name, const ReportTable& t
 
 void add_ports(Page& page, const RadioReport& radio) {
   page.heading("Antennas");
-  page.paragraph(fmt::format("{} The folder ports/ has each run's Touchstone files.",
-                             fmt::join(port_sentences(radio), " ")));
   page.panels(port_figures(radio),
               "The ports over the pulse's band, each against its own resistance, for up to six runs. The "
-              "implant is port 1.");
+              "implant is port 1. The folder ports/ has each run's Touchstone files.");
   add_table_of_runs(
       page, "implant_port", implant_port_table(radio),
       "The implant's port. R, X and S11 are at the pulse's centre, and the rest within its band: matched is "
@@ -93,17 +105,7 @@ void add_ports(Page& page, const RadioReport& radio) {
                     "The receiving antenna's port, and the link from port to port for the whole pulse.");
 }
 
-}  // namespace
-
-std::vector<std::string> radio_sentences(const RadioReport& radio) {
-  if (radio.runs.empty()) return {};
-  std::vector<std::string> sentences = port_sentences(radio);
-  for (std::string& sentence : channel_sentences(radio)) sentences.push_back(std::move(sentence));
-  return sentences;
-}
-
-void add_radio(Page& page, const RadioReport& radio) {
-  if (radio.runs.empty()) return;
+void add_ports_and_links(Page& page, const RadioReport& radio) {
   if (!radio.ports.empty()) add_ports(page, radio);
   if (!radio.links.empty()) return add_scene_links(page, radio);
   const ReceiverFit& chosen = radio.receivers[radio.chosen_receiver];
@@ -111,7 +113,14 @@ void add_radio(Page& page, const RadioReport& radio) {
       fmt::format("{:g} mm above the skin at [{:g}, {:g}] mm", chosen.height_m / millimetre,
                   chosen.position_m[0] / millimetre, chosen.position_m[1] / millimetre);
   page.heading("Channel and link budget");
-  page.paragraph(fmt::format("{}", fmt::join(channel_sentences(radio), " ")));
+  page.table("link_budget", link_budget_table(radio),
+             fmt::format("The link budget of the weakest run, {}.", place));
+  add_table_of_runs(
+      page, "channel", channel_table(radio),
+      fmt::format("The channel to the receiver {}{}. The link is to a 0 dBi antenna.", place,
+                  radio.runs.size() < radio.all_runs ? ", for an even sample of the runs" : ""));
+  page.fold("Path loss and delay spread");
+  page.paragraph(path_loss_sentence(radio));
   page.paragraph(
       "Path loss is the ranging paper's: the power sent over the mean of |E × H|, so its negative is the "
       "power "
@@ -123,12 +132,7 @@ void add_radio(Page& page, const RadioReport& radio) {
       fmt::format(
           "Against depth and frequency {}, and against height at that offset. Curves are of up to six runs.",
           place));
-  add_table_of_runs(
-      page, "channel", channel_table(radio),
-      fmt::format("The channel to the receiver {}{}. The link is to a 0 dBi antenna.", place,
-                  radio.runs.size() < radio.all_runs ? ", for an even sample of the runs" : ""));
-  page.table("link_budget", link_budget_table(radio),
-             "The link budget of the weakest run, at that receiver.");
+  page.end_fold();
   if (!chosen.fit) return;
   const std::string model = fmt::format(
       "Least squares over all {} runs: loss = loss at reference + 10 × exponent × log₁₀(depth / {:g} mm), "
@@ -142,6 +146,17 @@ void add_radio(Page& page, const RadioReport& radio) {
   page.table("path_loss_fits_by_frequency", fits_by_frequency_table(radio),
              fmt::format("The same for steady sines, {}.", place));
   page.end_fold();
+}
+
+}  // namespace
+
+std::optional<StudySection> radio_section(const StudyReport& report) {
+  const RadioReport& radio = report.radio;
+  if (radio.runs.empty()) return std::nullopt;
+  std::vector<std::string> sentences = port_sentences(radio);
+  for (std::string& sentence : channel_sentences(radio)) sentences.push_back(std::move(sentence));
+  return StudySection{radio.ports.empty() ? "In-body link" : "Implant antenna", sentences, "",
+                      [&radio](Page& page) { add_ports_and_links(page, radio); }};
 }
 
 void add_radio(Page& page, std::span<const StudyReport> studies) {

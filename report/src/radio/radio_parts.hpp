@@ -10,11 +10,7 @@
 
 namespace endorange {
 
-void add_radio(Page& page, const RadioReport& radio);
 void add_radio(Page& page, std::span<const StudyReport> studies);
-
-/// The match, the path loss and the link, in plain words.
-[[nodiscard]] std::vector<std::string> radio_sentences(const RadioReport& radio);
 
 // For a case that is not by depth and height.
 [[nodiscard]] std::vector<std::string> scene_link_sentences(const RadioReport& radio);

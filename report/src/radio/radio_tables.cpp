@@ -32,9 +32,10 @@ void append_columns(ReportTable& table, const std::vector<std::string>& headings
 ReportTable table_of_runs() { return {{{"run", false}, {"depth (mm)"}}}; }
 
 void add_match_columns(ReportTable& table, const char* name) {
-  append_columns(table,
-                 {"R (ohm)", "X (ohm)", fmt::format("{} (dB)", name), fmt::format("worst {} (dB)", name),
-                  "matched from (GHz)", "matched to (GHz)", "resonance (GHz)"});
+  append_columns(
+      table,
+      {"R (ohm)", "X (ohm)", fmt::format("{} (dB)", name), fmt::format("best {} (dB)", name), "best at (GHz)",
+       fmt::format("worst {} (dB)", name), "matched from (GHz)", "matched to (GHz)", "resonance (GHz)"});
 }
 
 RadioRow match_cells(const PortMatch& match) {
@@ -42,6 +43,8 @@ RadioRow match_cells(const PortMatch& match) {
   return {fixed_cell(match.impedance_ohm.real()),
           fixed_cell(match.impedance_ohm.imag()),
           fixed_cell(match.reflection_db),
+          fixed_cell(match.best_db),
+          frequency_cell(match.best_hz),
           fixed_cell(match.worst_db),
           frequency_cell(band ? std::optional(band->low_hz) : std::nullopt),
           frequency_cell(band ? std::optional(band->high_hz) : std::nullopt),
@@ -103,14 +106,13 @@ ReportTable receiving_port_table(const RadioReport& radio) {
 
 ReportTable channel_table(const RadioReport& radio) {
   ReportTable table = table_of_runs();
-  append_columns(table, {"path loss (dB)", "delay (ns)", "delay spread (ns)"});
   add_link_columns(table);
+  append_columns(table, {"path loss (dB)", "delay (ns)", "delay spread (ns)"});
   for (const RunChannel& run : radio.runs) {
-    RadioRow& row = table.rows.emplace_back(RadioRow{run.name, length_cell(run.depth_m),
-                                                     fixed_cell(run.channel.path_loss_db),
-                                                     fixed_cell(run.channel.delay_s / nanosecond, 3),
-                                                     fixed_cell(run.channel.delay_spread_s / nanosecond, 3)});
+    RadioRow& row = table.rows.emplace_back(RadioRow{run.name, length_cell(run.depth_m)});
     append_cells(row, link_cells(run.channel.link));
+    append_cells(row, {fixed_cell(run.channel.path_loss_db), fixed_cell(run.channel.delay_s / nanosecond, 3),
+                       fixed_cell(run.channel.delay_spread_s / nanosecond, 3)});
   }
   return table;
 }

@@ -57,7 +57,6 @@ std::vector<std::string> scene_link_sentences(const RadioReport& radio) {
 void add_scene_links(Page& page, const RadioReport& radio) {
   constexpr std::size_t most_open_rows = 25, fewest_drawn = 3;
   page.heading("Channel and link budget");
-  page.paragraph(fmt::format("{}", fmt::join(scene_link_sentences(radio), " ")));
   if (std::ranges::count_if(radio.links, [](const SceneLink& link) {
         return std::isfinite(link.channel.link.loss_db);
       }) >= std::ptrdiff_t{fewest_drawn}) {

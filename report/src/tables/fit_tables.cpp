@@ -31,7 +31,8 @@ std::string parameters_text(const Fit& fit, bool with_standard_errors) {
       parts.back() += fmt::format(" ± {:.2g}", fit.standard_errors->at(i));
     }
   }
-  return fmt::format("{}{}", fmt::join(parts, ", "), has_shape_at_bound(fit.distribution) ? " (at its bound)" : "");
+  return fmt::format("{}{}", fmt::join(parts, ", "),
+                     has_shape_at_bound(fit.distribution) ? " (at its bound)" : "");
 }
 
 ReportCell p_value_cell(std::optional<double> p_value) {
@@ -161,7 +162,8 @@ ReportTable gev_table(const SampleRows& samples) {
                                 {"shape", true, margin},
                                 {"A²"},
                                 {"p-value"},
-                                {"textbook p"}, {"note", false}},
+                                {"textbook p"},
+                                {"note", false}},
                     .notes = {gev_shape_convention, textbook_note}};
   for (const SampleRows::Row& sample : samples.rows) {
     const SampleFits& fits = sample.statistics->tested_or_all();

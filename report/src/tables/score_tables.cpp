@@ -24,10 +24,6 @@ ReportTable empty_scores_table(const std::vector<std::string>& leading, const st
   return table;
 }
 
-ReportCell measure_cell(const ErrorScore& score, double ErrorMeasures::*measure) {
-  return number_cell(score.*measure, score.margins ? std::optional((*score.margins).*measure) : std::nullopt);
-}
-
 void add_score_row(ReportTable& table, const std::vector<std::string>& leading, ErrorScore score) {
   if (std::abs(score.bias) < 1e-12 * score.rmse) score.bias = 0;  // Errors that cancel leave rounding.
   std::vector<ReportCell>& row = table.rows.emplace_back(leading.begin(), leading.end());
@@ -38,8 +34,40 @@ void add_score_row(ReportTable& table, const std::vector<std::string>& leading, 
   }
 }
 
-std::string constant_guess_title(const StudyReport& report) {
-  return fmt::format("always {:.3g} mm", report.diagnostics.constant_guess_m / millimetre);
+/// A row for each protocol, study and estimator, and one for the constant guess.
+ReportTable estimator_scores_table(std::span<const StudyReport> studies, bool names_studies) {
+  std::vector<std::string> headings{"protocol", "estimator", "receivers"};
+  if (names_studies) headings.insert(headings.begin() + 1, "study");
+  ReportTable table = empty_scores_table(headings, " (mm)");
+  table.columns.push_back({fmt::format("RMSE, {:g} dB off (mm)", strength_error_db)});
+  table.columns.push_back({"paper's 90 % (mm)"});
+  for (const std::string& protocol : protocols_of(studies)) {
+    for (const StudyReport& study : studies) {
+      const auto add = [&](const std::string& title, const std::string& receivers, const ErrorScore& score) {
+        std::vector<std::string> names{protocol_title(protocol), title, receivers};
+        if (names_studies) names.insert(names.begin() + 1, study.name);
+        add_score_row(table, names, score);
+        table.rows.back().resize(table.columns.size(), ReportCell(""));
+        return std::span(table.rows.back()).last(2);
+      };
+      const std::vector<const ErrorStatistics*> estimators = statistics_under(study, protocol);
+      for (const ErrorStatistics* each : estimators) {
+        const std::span last = add(estimator_title(each->estimator), receivers_text(*each), each->score);
+        if (each->with_strength_error) last[0] = number_cell(each->with_strength_error->rmse_m / millimetre);
+        for (const PublishedScore& paper : published_scores) {
+          if (paper.estimator == each->estimator && shows_paper(study, protocol))
+            last[1] = ReportCell(fmt::format("{}", paper.p90_mm), paper.p90_mm);
+        }
+      }
+      if (!estimators.empty()) add("constant guess", "0", estimators.front()->constant_guess_mm);
+    }
+  }
+  for (auto column = std::ssize(table.columns); column-- > 0;) {
+    if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); })) continue;
+    table.columns.erase(table.columns.begin() + column);
+    for (std::vector<ReportCell>& row : table.rows) row.erase(row.begin() + column);
+  }
+  return table;
 }
 
 std::string path_title(const StudyReport& report, bool chosen) {
@@ -48,41 +76,16 @@ std::string path_title(const StudyReport& report, bool chosen) {
 
 }  // namespace
 
+ReportCell measure_cell(const ErrorScore& score, double ErrorMeasures::*measure) {
+  return number_cell(score.*measure, score.margins ? std::optional((*score.margins).*measure) : std::nullopt);
+}
+
 ReportTable scores_table(const StudyReport& report) {
-  ReportTable table = empty_scores_table({"protocol", "estimator"}, " (mm)");
-  table.columns.push_back({"paper's 90 % (mm)"});
-  for (const std::string& protocol : protocols_of(report)) {
-    const std::vector<const ErrorStatistics*> estimators = statistics_under(report, protocol);
-    for (const ErrorStatistics* each : estimators) {
-      add_score_row(table, {protocol_title(protocol), estimator_title(each->estimator)}, each->score);
-      const auto* published =
-          std::ranges::find(published_scores, each->estimator, &PublishedScore::estimator);
-      table.rows.back().push_back(published == published_scores.end()
-                                      ? ReportCell("")
-                                      : ReportCell(fmt::format("{}", published->p90_mm), published->p90_mm));
-    }
-    add_score_row(table, {protocol_title(protocol), constant_guess_title(report)},
-                  estimators.front()->constant_guess_mm);
-    table.rows.back().emplace_back("");
-  }
-  return table;
+  return estimator_scores_table(std::span(&report, 1), false);
 }
 
 ReportTable scores_table(std::span<const StudyReport> studies) {
-  ReportTable table = empty_scores_table({"protocol", "study", "estimator"}, " (mm)");
-  for (const std::string& protocol : protocols_of(studies)) {
-    for (const StudyReport& study : studies) {
-      const std::vector<const ErrorStatistics*> estimators = statistics_under(study, protocol);
-      if (estimators.empty()) continue;
-      for (const ErrorStatistics* each : estimators) {
-        add_score_row(table, {protocol_title(protocol), study.name, estimator_title(each->estimator)},
-                      each->score);
-      }
-      add_score_row(table, {protocol_title(protocol), study.name, constant_guess_title(study)},
-                    estimators.front()->constant_guess_mm);
-    }
-  }
-  return table;
+  return estimator_scores_table(studies, true);
 }
 
 ReportTable scores_table(const SampleRows& samples) {

@@ -82,12 +82,16 @@ ReportCell number_cell(std::optional<double> value, std::optional<double> margin
   ReportCell cell{significant_digits(*value, digits), *value};
   if (!margin) return cell;
   cell.margin = margin;
-  cell.margin_text = significant_digits(*margin, 2);
+  cell.margin_text = significant_digits(*margin, 1);
   if (*margin >= 1e-5 && *margin < 1e5) {
-    const int decimals = std::max(0, 1 - decimal_exponent(*margin, 2));
-    const double scale = std::pow(10, decimals);
-    // Adding zero turns -0 into 0.
-    cell.text = fmt::format("{:.{}f}", std::round(*value * scale) / scale + 0.0, decimals);
+    // Two digits of a margin that starts with 1, since one would be up to half off.
+    int place = decimal_exponent(*margin, 2);
+    if (*margin < 1.95 * std::pow(10, place)) --place;
+    if (*value != 0) place = std::max(place, decimal_exponent(*value, digits) + 1 - digits);
+    const double unit = std::pow(10, place);
+    const auto text = [&](double units) { return fmt::format("{:.{}f}", units * unit, std::max(0, -place)); };
+    cell.text = text(std::round(*value / unit) + 0.0);  // Adding zero turns -0 into 0.
+    cell.margin_text = text(std::max(1.0, std::round(*margin / unit)));
   }
   return cell;
 }
@@ -97,10 +101,7 @@ std::string table_text(const ReportTable& table) {
   for (const ReportTable::Column& column : table.columns) lines.front().emplace_back(column.heading);
   lines.insert(lines.end(), table.rows.begin(), table.rows.end());
   std::vector<std::size_t> widths(table.columns.size());
-  for (auto& cells : lines) {
-    for (ReportCell& cell : cells) {
-      if (cell.margin) cell = number_cell(cell.value);
-    }
+  for (const auto& cells : lines) {
     for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], cells[i].text.size());
   }
   std::string text;

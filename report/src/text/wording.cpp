@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
-#include "endorange/support/constants.hpp"
+#include "endorange/ranging/standing.hpp"
+#include "endorange/report/tables.hpp"
 
 namespace endorange {
 namespace {
@@ -30,8 +32,8 @@ constexpr std::array<Titled, 4> protocol_titles{{
     {"held_out_depths", "held-out depths",
      "Each interior depth is estimated in turn, by an estimator that was trained on other depths."},
     {"random_split", "random split",
-     "Some receivers of every depth are kept for the test. The estimator has seen each depth, which flatters "
-     "it."},
+     "Some receivers of every depth are kept for the test. This underestimates the error, because "
+     "the tested depths are also in the training set."},
 }};
 
 Titled titled(std::span<const Titled> known, std::string_view name) {
@@ -39,17 +41,8 @@ Titled titled(std::span<const Titled> known, std::string_view name) {
   return found == known.end() ? Titled{name, name} : *found;
 }
 
-std::string constant_guess_sentence(const ErrorStatistics& best, double guess_m) {
-  const double guess_mm = guess_m / millimetre;
-  const std::string rmse = significant_digits(best.constant_guess_mm.rmse);
-  if (best.score.rmse < best.constant_guess_mm.rmse) {
-    return fmt::format("Always answering {:.3g} mm would have an RMSE of {} mm.", guess_mm, rmse);
-  }
-  return fmt::format("That is no better than always answering {:.3g} mm, which has an RMSE of {} mm.",
-                     guess_mm, rmse);
-}
+}  // namespace
 
-/// `what` names the values, such as "its absolute error".
 std::string distribution_sentence(const SampleStatistics& sample, std::string_view what) {
   if (sample.all.fits.empty()) {
     return fmt::format("No distribution could be fitted to {}: {}.", what,
@@ -65,12 +58,17 @@ std::string distribution_sentence(const SampleStatistics& sample, std::string_vi
                      holds ? "does not reject" : "rejects", 100 * significance_level, *test->p_value);
 }
 
+std::string rmse_text(const ErrorScore& score) { return measure_cell(score, &ErrorMeasures::rmse).text; }
+
 std::string accuracy_clause(const ErrorScore& score, std::string_view unit) {
-  return fmt::format("its RMSE is {0}{2}, and 90 % of its errors are within {1}{2}",
-                     significant_digits(score.rmse), significant_digits(score.p90), unit);
+  return fmt::format("its RMSE is {0}{2}, and 90 % of its errors are within {1}{2}", rmse_text(score),
+                     measure_cell(score, &ErrorMeasures::p90).text, unit);
 }
 
-}  // namespace
+std::string receivers_text(const ErrorStatistics& statistics) {
+  const bool varies = statistics.receivers > 1 && statistics.estimator == name_of(EstimatorKind::elman);
+  return fmt::format("{}{}", varies ? "up to " : "", statistics.receivers);
+}
 
 std::string estimator_title(std::string_view name) {
   return std::string(titled(estimator_titles, name).title);
@@ -116,29 +114,6 @@ std::string significant_digits(double value, int digits) {
   return fmt::format("{:.{}f}", value, std::max(digits - 1 - exponent, 0));
 }
 
-std::vector<std::string> answer_sentences(const StudyReport& report) {
-  const ErrorStatistics* best = best_estimator(report.statistics);
-  if (best == nullptr) return {"The fields were simulated, but no range was estimated."};
-  const bool alone = statistics_under(report, best->protocol).size() == 1;
-  const std::size_t bodies = report.diagnostics.runs.bodies;
-  std::vector<std::string> sentences{
-      fmt::format("{} {}: {}.", estimator_title(best->estimator),
-                  alone ? "is the one estimator tried" : "is the best estimator",
-                  accuracy_clause(best->score, " mm")),
-      constant_guess_sentence(*best, report.diagnostics.constant_guess_m),
-      fmt::format("The protocol is {}, {} receiver noise, {}.", protocol_title(best->protocol),
-                  report.diagnostics.noise ? "with" : "without",
-                  bodies == 1 ? "on this one body" : fmt::format("among {} bodies", bodies)),
-      distribution_sentence(*best, "its absolute error")};
-  if (const auto& intervals = best->intervals) {
-    sentences.insert(sentences.begin() + 1,
-                     fmt::format("Its 90 % intervals hold {:.1f} % of the depths. It flagged {} of {} "
-                                 "answers, which count as misses.",
-                                 100 * intervals->coverage, intervals->flagged, best->score.n));
-  }
-  return sentences;
-}
-
 std::vector<std::string> notice_sentences(const StudyReport& report) {
   std::vector<std::string> notices;
   if (report.coarse_cells) {
@@ -147,30 +122,16 @@ std::vector<std::string> notice_sentences(const StudyReport& report) {
         "wrong "
         "speed and strength, so these results describe the grid as much as the body.");
   }
-  for (const SkippedProtocol& skipped : report.diagnostics.skipped) {
-    notices.push_back(
-        fmt::format("The protocol {} was skipped: {}.", protocol_title(skipped.protocol), skipped.reason));
-  }
+  if (!report.statistics.empty()) std::ranges::move(skipped_sentences(report), std::back_inserter(notices));
   return notices;
 }
 
-std::vector<std::string> answer_sentences(std::span<const StudyReport> studies) {
-  std::vector<std::pair<const StudyReport*, const ErrorStatistics*>> ranked;
-  for (const StudyReport& study : studies) {
-    if (const ErrorStatistics* best = best_estimator(study.statistics)) ranked.emplace_back(&study, best);
-  }
-  if (ranked.empty()) return {"No range was estimated in any of these studies."};
-  std::ranges::stable_sort(ranked, {}, [](const auto& each) {
-    return std::pair(std::ranges::find(protocol_titles, each.second->protocol, &Titled::name),
-                     each.second->score.rmse);
-  });
+std::vector<std::string> skipped_sentences(const StudyReport& report) {
   std::vector<std::string> sentences;
-  for (const auto& [study, best] : ranked) {
-    sentences.push_back(fmt::format(
-        "{} {}, with {} ({}, {} noise): {}.", sentences.empty() ? "The most accurate study is" : "Then comes",
-        study->name, estimator_title(best->estimator), protocol_title(best->protocol),
-        study->diagnostics.noise ? "with" : "without", accuracy_clause(best->score, " mm")));
-    if (sentences.size() == 1) sentences.push_back(distribution_sentence(*best, "its absolute error"));
+  sentences.reserve(report.diagnostics.skipped.size());
+  for (const SkippedProtocol& skipped : report.diagnostics.skipped) {
+    sentences.push_back(
+        fmt::format("The protocol {} was skipped: {}.", protocol_title(skipped.protocol), skipped.reason));
   }
   return sentences;
 }
@@ -183,8 +144,11 @@ std::vector<std::string> answer_sentences(const ColumnReport& report) {
   if (report.group_column.empty()) {
     return {distribution_sentence(best, fmt::format("these {} {}", best.all.n, values))};
   }
-  return {fmt::format("By {}, {} has the smallest errors: {}.", report.group_column, best.name,
-                      accuracy_clause(best.score, "")),
+  const bool is_tied = std::ranges::any_of(report.groups, [&](const GroupStatistics& group) {
+    return &group != &best && !group.all.fits.empty() && !is_clearly_smaller(best.score, group.score);
+  });
+  return {fmt::format("By {}, {} has the smallest errors{}: {}.", report.group_column, best.name,
+                      is_tied ? ", though not clearly" : "", accuracy_clause(best.score, "")),
           distribution_sentence(best, fmt::format("its {} {}", best.all.n, values))};
 }
 

@@ -4,8 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "commands/monitor_results.hpp"
+#include "endorange/ranging/standing.hpp"
 #include "endorange/report/fits_json.hpp"
 #include "endorange/report/radio_json.hpp"
 #include "endorange/report/report.hpp"
@@ -65,6 +68,19 @@ std::vector<StudyFact> study_facts(std::span<const Run> runs, const Pulse& pulse
   return facts;
 }
 
+/// The ranging paper has an implant 40 to 60 mm deep in the heart, and the default pulse.
+bool has_papers_set_up(const StudyResults& results) {
+  const auto is_near = [](double value, double papers) { return std::abs(value / papers - 1) < 0.05; };
+  const RunsRanged& runs = results.estimates.diagnostics.runs;
+  const BodySlice& slice = results.runs[results.runs.size() / 2].slice;
+  return is_near(results.pulse.center_hz, Pulse{}.center_hz) &&
+         is_near(results.pulse.bandwidth_hz, Pulse{}.bandwidth_hz) &&
+         is_near(runs.shallowest_m, 40 * millimetre) && is_near(runs.deepest_m, 60 * millimetre) &&
+         std::ranges::any_of(slice.pixels, [&](std::size_t material) {
+           return slice.names.at(material).starts_with("heart");
+         });
+}
+
 nlohmann::ordered_json sample_json(const SampleStatistics& statistics, const nlohmann::ordered_json& head) {
   auto json = score_json(statistics.score, "_mm", head);
   json["all_errors"] = fits_json(statistics.all, false);
@@ -81,8 +97,41 @@ nlohmann::ordered_json names_json(const ErrorStatistics& statistics) {
   return {{"estimator", statistics.estimator}, {"protocol", statistics.protocol}};
 }
 
+nlohmann::ordered_json strength_error_json(const ErrorStatistics* statistics) {
+  if (statistics == nullptr || !statistics->with_strength_error) return nullptr;
+  const StrengthErrorScore& score = *statistics->with_strength_error;
+  return {{"estimator", score.estimator},
+          {"error_db", strength_error_db},
+          {"n", score.errors},
+          {"flagged", score.flagged},
+          {"rmse_mm", score.rmse_m / millimetre},
+          {"p90_mm", score.p90_m / millimetre}};
+}
+
+void add_best_json(const StudyReport& report, const ErrorStatistics& best, nlohmann::ordered_json& summary) {
+  constexpr std::array verdicts{"flagged", "no_better_than_constant", "alone",
+                                "tied",    "more_receivers",          "best"};
+  std::vector<const ErrorStatistics*> rivals;
+  for (const ErrorStatistics& each : report.statistics) {
+    if (each.protocol == best.protocol) rivals.push_back(&each);
+  }
+  const Standing standing = standing_of(rivals);
+  auto json = score_json(best.score, "_mm", names_json(best));
+  if (!best.all.fits.empty()) json["family"] = info(best.all.fits.front().distribution.family).name;
+  json["verdict"] = verdicts.at(static_cast<std::size_t>(standing.verdict));
+  json["tied_with"] = nlohmann::ordered_json::array();
+  for (std::size_t i = 1; i < standing.tied; ++i) json["tied_with"].push_back(standing.ranked[i]->estimator);
+  json["receivers"] = best.receivers;
+  json["xy_known"] = true;
+  json["with_strength_error"] = strength_error_json(&best);
+  summary["best"] = json;
+  summary["best_with_strength_error"] = strength_error_json(least_with_strength_error(rivals));
+}
+
 nlohmann::ordered_json statistics_json(const ErrorStatistics& statistics) {
   auto json = sample_json(statistics, names_json(statistics));
+  json["receivers"] = statistics.receivers;
+  json["with_strength_error"] = strength_error_json(&statistics);
   json["constant_guess"] = score_json(statistics.constant_guess_mm, "_mm");
   if (const auto& intervals = statistics.intervals) {
     json["coverage"] = intervals->coverage;
@@ -137,12 +186,9 @@ nlohmann::ordered_json summary_json(const StudyReport& report, nlohmann::ordered
   json["coarse_cells"] = report.coarse_cells;
   json["constant_guess_mm"] = report.diagnostics.constant_guess_m / millimetre;
   json["best"] = nullptr;
+  json["best_with_strength_error"] = nullptr;
   for (const char* list : {"skipped", "ranging", "training"}) json[list] = nlohmann::ordered_json::array();
-  if (const ErrorStatistics* best = best_estimator(report.statistics)) {
-    json["best"] = score_json(best->score, "_mm", names_json(*best));
-    if (!best->all.fits.empty())
-      json["best"]["family"] = info(best->all.fits.front().distribution.family).name;
-  }
+  if (const ErrorStatistics* best = best_estimator(report.statistics)) add_best_json(report, *best, json);
   for (const SkippedProtocol& skipped : report.diagnostics.skipped) {
     json["skipped"].push_back({{"protocol", skipped.protocol}, {"reason", skipped.reason}});
   }
@@ -183,7 +229,9 @@ StudyReport study_report(const StudyResults& results, const std::string& name) {
           .facts = study_facts(runs, results.pulse, results.estimates.diagnostics.runs),
           .case_text = results.case_text,
           .radio = results.radio,
-          .monitors = results.monitors};
+          .monitors = results.monitors,
+          .has_papers_set_up = has_papers_set_up(results),
+          .simulated_energy_j = runs[runs.size() / 2].sent_energy_j};
 }
 
 }  // namespace

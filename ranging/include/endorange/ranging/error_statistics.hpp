@@ -35,6 +35,11 @@ struct HeightScore {
   double rmse_mm = 0;
 };
 
+/// Whether even the 90th percentile is a miss.
+[[nodiscard]] constexpr bool too_many_flags(std::size_t flagged, std::size_t answers) {
+  return 10 * flagged > answers;
+}
+
 struct IntervalScore {
   double coverage = 0;  ///< The share of answers that are not flagged and whose interval holds the depth.
   double median_width_mm = 0;
@@ -47,11 +52,17 @@ struct IntervalScore {
 struct ErrorStatistics : SampleStatistics {
   std::string estimator;
   std::string protocol;
+  std::size_t receivers = 1;  ///< The most that one answer uses.
+  std::optional<StrengthErrorScore> with_strength_error;
   ErrorScore constant_guess_mm;  ///< On the same rows.
   std::optional<IntervalScore> intervals;
   std::vector<DepthStatistics> by_depth;
   std::vector<HeightScore> by_height;
   std::vector<PlaceScore> by_place;
+
+  [[nodiscard]] bool has_too_many_flags() const {
+    return intervals && too_many_flags(intervals->flagged, score.n);
+  }
 };
 
 /// The mean effort of one network's trainings under one protocol.
@@ -77,7 +88,8 @@ struct TrainingSummary {
 
 [[nodiscard]] std::vector<TrainingSummary> summarise_training(std::span<const TrainingRecord> records);
 
-/// The lowest RMSE under the strictest protocol, since a random split flatters. Null if there are none.
+/// The lowest RMSE under the strictest protocol, since a random split underestimates the error. One with
+/// too many flags counts last. Null if there are none.
 [[nodiscard]] const ErrorStatistics* best_estimator(std::span<const ErrorStatistics> statistics);
 
 }  // namespace endorange

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,9 +28,10 @@ class Figure {
   void add_commands(std::string_view commands) { script_.append(commands).push_back('\n'); }
   void plot(const std::vector<std::string>& curves);
 
-  /// Writes the data, NAME.gp, NAME.svg and NAME.pdf into `dir`. Returns the SVG in a form that can stand in
-  /// a page beside other figures.
-  [[nodiscard]] std::string draw(const std::filesystem::path& dir) const;
+  /// Writes each one's data, NAME.gp, NAME.svg and NAME.pdf into `dir`. Returns the SVGs in a form that can
+  /// stand in a page beside each other.
+  [[nodiscard]] static std::vector<std::string> draw(std::span<const Figure> figures,
+                                                     const std::filesystem::path& dir);
 
  private:
   struct DataFile {
@@ -59,7 +61,7 @@ class Figure {
 [[nodiscard]] Figure body_figure(const SetUpView& set_up, std::string_view name);
 [[nodiscard]] Figure pulse_figure(const Pulse& pulse);
 [[nodiscard]] Figure spectrum_figure(const Pulse& pulse);
-[[nodiscard]] Figure trace_figure(const ExampleTrace& trace);
+[[nodiscard]] Figure trace_figure(const ExampleTrace& trace, std::string_view title);
 [[nodiscard]] Figure permittivity_figure(const PermittivityProfile& profile);
 
 /// Curves that one figure compares.
@@ -77,11 +79,13 @@ struct Compared {
 
 [[nodiscard]] Figure rmse_by_depth_figure(const Compared<ErrorStatistics>& compared);
 [[nodiscard]] Figure rmse_by_height_figure(const Compared<ErrorStatistics>& compared);
-[[nodiscard]] Figure error_map_figure(const ErrorStatistics& statistics);
+/// One for each that has scores by place, all on one scale.
+[[nodiscard]] std::vector<Figure> error_map_figures(const Compared<ErrorStatistics>& compared);
 /// Against the signal-to-noise ratio and, if there are several, the number of receivers.
 [[nodiscard]] std::vector<Figure> accuracy_figures(const AccuracyCurves& curves);
-/// On a logarithmic axis, with the paper's 90th percentiles.
-[[nodiscard]] Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind);
+/// On a logarithmic axis, with the paper's 90th percentiles if they are wanted.
+[[nodiscard]] Figure error_cdfs_figure(const Compared<ErrorStatistics>& compared, std::string_view kind,
+                                       bool with_paper);
 [[nodiscard]] Figure group_cdfs_figure(const Compared<SampleStatistics>& compared, std::string_view label);
 
 // These two show the best family and the paper's three. `label` names the values, with their unit.

@@ -17,6 +17,9 @@ class Page {
        const std::vector<std::string>& notices);
   ~Page();
 
+  /// A further paragraph of the answer, at the top.
+  void answer(const std::vector<std::string>& sentences);
+  /// It gets a line in the table of contents.
   void heading(const std::string& text);
   void subheading(const std::string& text);
   void paragraph(const std::string& text);
@@ -27,7 +30,7 @@ class Page {
   void fold(const std::string& summary);
   void end_fold();
 
-  /// Draws it into figures/.
+  /// `write` draws it into figures/.
   void figure(const Figure& figure, const std::string& caption);
   /// The same, two abreast. Without figures it adds nothing.
   void panels(const std::vector<Figure>& figures, const std::string& caption);

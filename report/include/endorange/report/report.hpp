@@ -44,6 +44,8 @@ struct StudyReport {
   std::string case_text;
   RadioReport radio{};
   MonitorReport monitors{};
+  bool has_papers_set_up = false;  ///< That of the ranging paper, whose figures are then shown too.
+  double simulated_energy_j = 0;   ///< Of one pulse, in the run of the example trace.
 };
 
 struct GroupStatistics : SampleStatistics {

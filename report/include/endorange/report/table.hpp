@@ -30,7 +30,8 @@ struct ReportTable {
 };
 
 [[nodiscard]] ReportCell count_cell(std::size_t count);
-/// With `digits` significant digits or, if there is a margin, down to the margin's second digit.
+/// With at most `digits` significant digits, and none beyond the first digit of the margin, or its second
+/// after a 1.
 [[nodiscard]] ReportCell number_cell(std::optional<double> value, std::optional<double> margin = {},
                                      int digits = 3);
 

@@ -20,6 +20,8 @@ struct SampleRows {
   std::vector<Row> rows{};
 };
 
+[[nodiscard]] ReportCell measure_cell(const ErrorScore& score, double ErrorMeasures::*measure);
+
 [[nodiscard]] ReportTable scores_table(const StudyReport& report);
 [[nodiscard]] ReportTable scores_table(std::span<const StudyReport> studies);
 [[nodiscard]] ReportTable scores_table(const SampleRows& samples);

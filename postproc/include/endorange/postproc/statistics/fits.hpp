@@ -40,7 +40,7 @@ struct SampleFits {
   int resamples = 0;
   double rounding_step = 0;  ///< Of the even grid that the values lie on, and the resamples with them; or 0.
   bool uneven_rounding = false;  ///< They lie on a grid whose steps differ, as with significant digits.
-  std::vector<Fit> fits;     ///< Best first, by AIC.
+  std::vector<Fit> fits;         ///< Best first, by AIC.
   std::vector<NotApplicable> not_applicable;
 };
 
