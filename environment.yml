@@ -9,7 +9,6 @@ dependencies:
   - cmake
   - ninja
   - pkg-config
-  - bzip2
   - cli11
   - eigen=3.4  # Eigen 5 has no Eigen::all.
   - fftw

@@ -1,5 +1,6 @@
 """Every format gives the same body, and a damaged file a quick message."""
 
+import bz2
 import gzip
 import struct
 import unittest
@@ -189,6 +190,18 @@ class DamagedFiles(ProgramTest):
         self.refused(
             "a.nii", nib.Nifti1Image(np.stack([LABELS] * 2, 3), AFFINE).to_bytes(), "three-dimensional"
         )
+
+    def test_nothing_but_a_line_end_may_follow_the_voxels(self):
+        voxels = bytes(range(8)) * 64
+        header = "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 8 8 8\nspacings: 1 1 1\nencoding: {}\n\n"
+        for encoding, pack in {"raw": bytes, "gzip": gzip.compress, "bzip2": bz2.compress}.items():
+            start = header.format(encoding).encode()
+            for surplus in 1, 2, 40:
+                self.refused("a.nrrd", start + pack(bytes(surplus) + voxels), "disagrees")
+            self.refused("a.nrrd", start + pack(voxels)[:-6], "cut short")
+            for data in pack(voxels + b"\r\n"), pack(voxels) + b"\n", pack(voxels[:99]) + pack(voxels[99:]):
+                (self.dir / "a.nrrd").write_bytes(start + data)
+                self.assertEqual(bodies.counts_in(self.json("phantom", "a.nrrd")), [(i, 64) for i in range(8)])
 
     def test_headers_in_text(self):
         bodies.write_nrrd(self.dir / "n.nrrd", LABELS, AFFINE)

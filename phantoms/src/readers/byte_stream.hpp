@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <memory>
+#include <functional>
 #include <span>
-#include <vector>
 
 namespace endorange {
 
@@ -15,13 +14,10 @@ enum class Packing { none, deflate, bzip2 };
 /// gzip if the file starts as that does.
 [[nodiscard]] Packing packing_of(const std::filesystem::path& file);
 
-class Unpacker;
-
 /// A file's bytes from `offset` on, unpacked. Its faults are InputErrors at the file's path.
 class ByteStream {
  public:
   ByteStream(std::filesystem::path file, std::uint64_t offset, Packing packing);
-  ~ByteStream();
 
   /// These two return how many bytes there were: fewer than asked for only at the end.
   std::size_t read(std::span<char> into);
@@ -31,15 +27,10 @@ class ByteStream {
   [[nodiscard]] std::uint64_t stored_bytes() const { return stored_bytes_; }
 
  private:
-  std::size_t read_stored(std::span<char> into);
-
   std::filesystem::path file_;
   std::ifstream stream_;
   std::uint64_t stored_bytes_ = 0;
-  std::unique_ptr<Unpacker> unpacker_;
-  std::vector<char> buffer_;
-  std::span<char> packed_;  ///< What is left of `buffer_`.
-  bool member_ended_ = false;
+  std::function<std::streamsize(std::istream&, std::span<char>)> unpack_;  ///< Gives -1 at the end.
 };
 
 }  // namespace endorange

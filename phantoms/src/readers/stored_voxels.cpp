@@ -17,6 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// All that may follow the voxels. Other bytes may as well lie before them, and would shift them all.
+constexpr std::string_view line_end = "\r\n";
+
 /// What one of the data files should hold.
 struct DataShare {
   VoxelIndex shape{};
@@ -25,11 +28,6 @@ struct DataShare {
 
   [[nodiscard]] std::size_t slice_values() const { return std::size_t{1} * shape[0] * shape[1] * layers; }
   [[nodiscard]] std::uint64_t bytes() const { return slice_values() * shape[2] * value_bytes; }
-
-  /// A size that is one too small leaves at least this much over. Less is padding, such as a line's end.
-  [[nodiscard]] std::uint64_t telling_surplus() const {
-    return std::max<std::uint64_t>(3, bytes() / std::ranges::max(shape));
-  }
 
   [[noreturn]] void refuse(const fs::path& file, const std::string& found) const {
     refuse_file(file,
@@ -65,7 +63,7 @@ void check_stored_size(const StoredVoxels& stored, const fs::path& file, const D
       bytes - std::min<std::uint64_t>(bytes, std::max<std::int64_t>(stored.skipped_bytes, 0));
   const bool binary = stored.encoding == VoxelEncoding::binary;
   if (held < (binary ? share.bytes() : share.bytes() / share.value_bytes)) share.refuse_short(file, held);
-  if (binary && stored.skipped_bytes >= 0 && held >= share.bytes() + share.telling_surplus()) {
+  if (binary && stored.skipped_bytes >= 0 && held > share.bytes() + line_end.size()) {
     share.refuse(file, fmt::format("has {}: its header disagrees with its data", held));
   }
 }
@@ -95,9 +93,10 @@ class ValueStream {
 
   /// Also makes the unpacker reach its checksum.
   void check_end() {
-    const bool more = stored_.encoding == VoxelEncoding::binary
-                          ? bytes_.skip(share_.telling_surplus()) == share_.telling_surplus()
-                          : !next_word(1).empty();
+    std::string rest;
+    if (stored_.encoding != VoxelEncoding::binary) rest = next_word(1);
+    for (char byte = 0; rest.size() <= line_end.size() && bytes_.read({&byte, 1}) == 1;) rest += byte;
+    const bool more = !line_end.ends_with(rest);
     if (more) share_.refuse(file_, "has more: its header disagrees with its data");
   }
 
