@@ -5,6 +5,7 @@ import unittest
 import zipfile
 
 import h5py
+import nibabel as nib
 import numpy as np
 import sample_bodies as bodies
 from PIL import Image
@@ -80,6 +81,29 @@ class Mapping(ProgramTest):
         (self.dir / "masks/=muscle.nii").unlink()
         self.assert_refused(words, 'mapping.csv:3: label 1 is .*muscle" here, but "aorta"')
         self.assertEqual([row["tissue"] for row in self.json("phantom", "masks")["labels"]], ["air", "blood"])
+
+    def test_each_mask_has_its_own_slope(self):
+        (self.dir / "masks").mkdir()
+        for name, label, kind in ("liver", bodies.LIVER, "u1"), ("rib", bodies.BONE, "i1"), ("fat", bodies.FAT, "f4"):
+            mask = nib.Nifti1Image((label == LABELS).astype(float), AFFINE, dtype=kind)
+            nib.save(mask, self.dir / f"masks/{name}.nii.gz")
+        self.assertAlmostEqual(nib.load(self.dir / "masks/liver.nii.gz").dataobj.slope, 1 / 255)
+        counts = {row["name"]: row["voxels"] for row in self.json("phantom", "masks")["labels"]}
+        self.assertEqual((counts["liver"], counts["rib"]), (315, 84))
+
+    def test_a_built_in_table_does_not_override_the_files_own(self):
+        def save(names):
+            image = nib.Nifti1Image(np.where(LABELS > 3, 7, LABELS), AFFINE)
+            table = "".join(f'<Label Key="{key}"><![CDATA[{name}]]></Label>' for key, name in names.items())
+            image.header.extensions.append(nib.nifti1.Nifti1Extension(0, table.encode()))
+            nib.save(image, self.dir / "body.nii")
+
+        words = ["phantom", "body.nii", *sets("body.names=totalsegmentator")]
+        save({1: "spleen", 7: "aorta"})  # As in TotalSegmentator 1.
+        self.assert_refused(words, 'label 7 is "aorta" there, but "pancreas"', "remove this key")
+        for names in {1: "Spleen", 2: "right kidney", 7: "pancreas"}, {7: "Segment_7"}:
+            save(names)
+            self.assertEqual(self.json(*words)["labels"][-1]["tissue"], "pancreas")
 
     def test_unlabelled_voxels_on_the_path_are_gas_only_if_the_mapping_says_so(self):
         bodies.write_nifti(self.dir / "body.nii", np.where(LABELS == bodies.LIVER, 0, LABELS), AFFINE)

@@ -4,6 +4,7 @@
 #include <boost/math/tools/minima.hpp>
 #include <boost/math/tools/roots.hpp>
 #include <cmath>
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 
@@ -14,20 +15,15 @@ PlacedDiscs::PlacedDiscs(const Antenna& antenna, const Vec3& feed_m)
       feed_m_(feed_m) {}
 
 Vec3 PlacedDiscs::place_m(const Vec3& own_m) const {
-  Vec3 point_m = feed_m_;
-  for (int own = 0; own < 3; ++own) {
-    for (int axis = 0; axis < 3; ++axis) point_m[axis] += own_m[own] * axes_[own][axis];
-  }
-  return point_m;
+  Eigen::Vector3d point_m = as_vector(feed_m_);
+  for (int own = 0; own < 3; ++own) point_m += own_m[own] * as_vector(axes_[own]);
+  return as_vec3(point_m);
 }
 
 Vec3 PlacedDiscs::own_m(const Vec3& point_m) const {
-  Vec3 result_m{};
-  for (int own = 0; own < 3; ++own) {
-    result_m[own] = (point_m[0] - feed_m_[0]) * axes_[own][0] + (point_m[1] - feed_m_[1]) * axes_[own][1] +
-                    (point_m[2] - feed_m_[2]) * axes_[own][2];
-  }
-  return result_m;
+  const Eigen::Vector3d offset_m = as_vector(point_m) - as_vector(feed_m_);
+  return {offset_m.dot(as_vector(axes_[0])), offset_m.dot(as_vector(axes_[1])),
+          offset_m.dot(as_vector(axes_[2]))};
 }
 
 // One plate around both discs, so that no tissue reaches into the wedges beside the gap.
@@ -63,9 +59,7 @@ std::optional<std::array<double, 2>> PlacedDiscs::insulated_span_m(double x_m, d
 int PlacedDiscs::disc_at(const Vec3& point_m, const Vec3& size_m) const {
   const Vec3 at_m = own_m(point_m);
   Vec3 own_size_m{};
-  for (int own = 0; own < 3; ++own) {
-    for (int axis = 0; axis < 3; ++axis) own_size_m[own] += std::abs(axes_[own][axis]) * size_m[axis];
-  }
+  for (int own = 0; own < 3; ++own) own_size_m[own] = as_vector(axes_[own]).cwiseAbs().dot(as_vector(size_m));
   // A plane that only touches the box belongs to it on one side alone, which keeps the sheet one node thick.
   if (std::abs(at_m[2] / own_size_m[2] - 1e-6) > 0.5) return 0;
   // The last node inside a rim is half a cell short on average, and metal on a Yee grid acts about 0.3 of a
@@ -81,7 +75,7 @@ Vec3 PlacedDiscs::feed_width_m() const {
   // Staircases that slant both ways would run into each other's terminals, so such a port is one line.
   if (std::ranges::count(axes_[0], 0.0) < 2 && std::ranges::count(axes_[1], 0.0) < 2) return {};
   const double width_m = std::min(disc_.gap_m, disc_.disc_width_m) / 2;
-  return {width_m * axes_[1][0], width_m * axes_[1][1], width_m * axes_[1][2]};
+  return as_vec3(as_vector(axes_[1]) * width_m);
 }
 
 std::vector<Index3> PlacedDiscs::nodes_around(const Grid& grid) const {

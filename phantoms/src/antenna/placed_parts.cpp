@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "readers/vectors.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 namespace {
@@ -15,7 +14,7 @@ constexpr double contact_m = 0.002 * millimetre;
 
 Vec3 placed_m(const Vec3& feed_m, const std::array<Vec3, 3>& axes, const Vec3& own_m) {
   Vec3 point_m = feed_m;
-  for (int own = 0; own < 3; ++own) point_m = vec::moved(point_m, axes[own], own_m[own]);
+  for (int own = 0; own < 3; ++own) point_m = as_vec3(as_vector(point_m) + own_m[own] * as_vector(axes[own]));
   return point_m;
 }
 
@@ -53,16 +52,16 @@ PlacedParts::PlacedParts(const Antenna& antenna, const Vec3& feed_m)
     : antenna_(antenna.custom), feed_m_(feed_m) {
   const std::array<Vec3, 3> axes = antenna_axes(antenna);
   const int along = antenna_.port_axis;
-  port_ = {.negative_m = vec::moved(feed_m, axes[along], -antenna_.gap_m / 2),
-           .positive_m = vec::moved(feed_m, axes[along], antenna_.gap_m / 2),
+  port_ = {.negative_m = as_vec3(as_vector(feed_m) - antenna_.gap_m / 2 * as_vector(axes[along])),
+           .positive_m = as_vec3(as_vector(feed_m) + (antenna_.gap_m / 2) * as_vector(axes[along])),
            .resistance_ohm = antenna_.resistance_ohm,
            .source_v = {},
-           .width_m = vec::scaled(axes[along == 0 ? 1 : 0], antenna_.port_width_m)};
+           .width_m = as_vec3(as_vector(axes[along == 0 ? 1 : 0]) * antenna_.port_width_m)};
   // Staircases that slant both ways would run into each other's terminals, so such a port is one line.
   if (std::ranges::count(axes[along], 0.0) < 2 && std::ranges::count(port_.width_m, 0.0) < 2)
     port_.width_m = {};
   std::array<Vec3, 3> images = axes;
-  images[along] = vec::scaled(axes[along], -1);
+  images[along] = as_vec3(-as_vector(axes[along]));
   for (std::size_t part = 0; part < antenna_.parts.size(); ++part) {
     add_part(part, axes);
     if (antenna_.parts[part].mirrored) add_part(part, images);
@@ -76,7 +75,7 @@ void PlacedParts::add_part(std::size_t number, const std::array<Vec3, 3>& axes) 
     pieces_.push_back({solid, solid.bounds(), number, part.is_metal, is_corner, wire, along_m});
   };
   if (part.shape == PartShape::box || part.shape == PartShape::ellipse) {
-    Solid solid{placed_m(feed_m_, axes, part.centre_m), axes, vec::scaled(part.size_m, 0.5), {}};
+    Solid solid{placed_m(feed_m_, axes, part.centre_m), axes, as_vec3(as_vector(part.size_m) * 0.5), {}};
     for (int own = 0; own < 3; ++own)
       solid.is_round[own] = part.shape == PartShape::ellipse && part.size_m[own] > 0;
     add(solid, false, 0);
@@ -168,7 +167,7 @@ std::vector<Fault> PlacedParts::faults(const std::string& table) const {
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
     const Solid& solid = pieces_[piece].solid;
     for (const Vec3& own : solid.axes) {
-      for (const Vec3& direction : {own, vec::scaled(own, -1)}) {
+      for (const Vec3& direction : {own, as_vec3(-as_vector(own))}) {
         if (!pieces_[piece].is_metal || !is_cut_away(piece, solid.farthest_m(direction)))
           is_left[pieces_[piece].part] = true;
       }
@@ -197,8 +196,8 @@ std::vector<std::pair<std::size_t, std::size_t>> PlacedParts::contacts() const {
 
 PlacedParts::Detail PlacedParts::finest_detail() const {
   // A slanted port still needs a plane of its own for each terminal.
-  const Vec3 port_m = vec::between(port_.negative_m, port_.positive_m);
-  Detail finest{std::min(antenna_.gap_m, 1.5 * std::abs(port_m[vec::main_axis(port_m)])), "the port"};
+  const Vec3 port_m = as_vec3(as_vector(port_.positive_m) - as_vector(port_.negative_m));
+  Detail finest{std::min(antenna_.gap_m, 1.5 * std::abs(port_m[main_axis(port_m)])), "the port"};
   const auto consider = [&finest](double cell_m, std::string name) {
     if (cell_m < finest.largest_cell_m * (1 - 1e-9)) finest = {cell_m, std::move(name)};
   };
@@ -214,7 +213,7 @@ PlacedParts::Detail PlacedParts::finest_detail() const {
         return a.is_metal && a.solid.holds(b.solid.centre_m, grown_m(a.solid.half_m, contact_m));
       });
       // A slot's width is its middle size; it may be as shallow as the sheet that it cuts.
-      Vec3 sizes_m = vec::scaled(b.solid.half_m, 2);
+      Vec3 sizes_m = as_vec3(as_vector(b.solid.half_m) * 2);
       std::ranges::sort(sizes_m);
       if (cuts_metal) consider(sizes_m[1], fmt::format("the slot that parts[{}] cuts", b.part));
     }
@@ -244,7 +243,7 @@ AxisNeeds PlacedParts::needs(int axis, double cell_m) const {
   };
   const auto [low_terminal_m, high_terminal_m] = std::minmax(port_.negative_m[axis], port_.positive_m[axis]);
   refine(low_terminal_m, high_terminal_m);
-  if (vec::main_axis(vec::between(port_.negative_m, port_.positive_m)) == axis) {
+  if (main_axis(as_vec3(as_vector(port_.positive_m) - as_vector(port_.negative_m))) == axis) {
     needs.metal_planes_m = {low_terminal_m, high_terminal_m};
   } else {
     needs.metal_planes_m = {feed_m_[axis]};
@@ -280,7 +279,7 @@ AxisNeeds PlacedParts::needs(int axis, double cell_m) const {
 }
 
 Mirror PlacedParts::mirror(int axis) const {
-  const Vec3 along_m = vec::between(port_.negative_m, port_.positive_m);
+  const Vec3 along_m = as_vec3(as_vector(port_.positive_m) - as_vector(port_.negative_m));
   const auto is_along_axis = [axis](const Vec3& line_m) {
     return line_m[axis] != 0 && std::ranges::count(line_m, 0.0) == 2;
   };

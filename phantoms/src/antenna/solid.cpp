@@ -3,28 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "readers/vectors.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
-namespace {
 
-Vec3 unit_along(int axis, double sign = 1) {
-  Vec3 direction{};
-  direction[axis] = sign;
-  return direction;
-}
-
-}  // namespace
+using Eigen::Vector3d;
 
 Solid Solid::cylinder(const Vec3& from_m, const Vec3& to_m, double radius_m) {
-  const Vec3 line_m = vec::between(from_m, to_m), along = vec::unit(line_m);
+  const Vector3d line_m = as_vector(to_m) - as_vector(from_m), along = unit_vector(line_m);
   // An axis of the grid that is perpendicular to the cylinder becomes one of its own.
-  const auto flattest = std::ranges::min_element(along, {}, [](double part) { return std::abs(part); });
-  const Vec3 across = vec::unit(vec::cross(along, unit_along(static_cast<int>(flattest - along.begin()))));
-  return {.centre_m = vec::moved(from_m, line_m, 0.5),
-          .axes = {along, across, vec::cross(along, across)},
-          .half_m = {vec::norm(line_m) / 2, radius_m, radius_m},
+  int flattest = 0;
+  along.cwiseAbs().minCoeff(&flattest);
+  const Vector3d across = unit_vector(along.cross(Vector3d::Unit(flattest)));
+  return {.centre_m = as_vec3(as_vector(from_m) + 0.5 * line_m),
+          .axes = {as_vec3(along), as_vec3(across), as_vec3(along.cross(across))},
+          .half_m = {line_m.norm() / 2, radius_m, radius_m},
           .is_round = {false, true, true}};
 }
 
@@ -32,32 +25,32 @@ Vec3 Solid::farthest_m(const Vec3& direction) const {
   Vec3 pull{};
   double round_pull = 0;
   for (int own = 0; own < 3; ++own) {
-    pull[own] = half_m[own] * vec::dot(axes[own], direction);
+    pull[own] = half_m[own] * as_vector(axes[own]).dot(as_vector(direction));
     if (is_round[own]) round_pull = std::hypot(round_pull, pull[own]);
   }
-  Vec3 point_m = centre_m;
+  Vector3d point_m = as_vector(centre_m);
   for (int own = 0; own < 3; ++own) {
     if (pull[own] == 0) continue;
     const double share = pull[own] / (is_round[own] ? round_pull : std::abs(pull[own]));
-    point_m = vec::moved(point_m, axes[own], share * half_m[own]);
+    point_m += share * half_m[own] * as_vector(axes[own]);
   }
-  return point_m;
+  return as_vec3(point_m);
 }
 
 Box Solid::bounds() const {
   Box box;
   for (int axis = 0; axis < 3; ++axis) {
-    box.low_m[axis] = farthest_m(unit_along(axis, -1))[axis];
-    box.high_m[axis] = farthest_m(unit_along(axis))[axis];
+    box.low_m[axis] = farthest_m(as_vec3(-Vector3d::Unit(axis)))[axis];
+    box.high_m[axis] = farthest_m(as_vec3(Vector3d::Unit(axis)))[axis];
   }
   return box;
 }
 
 bool Solid::holds(const Vec3& point_m, const Vec3& with_half_m) const {
-  const Vec3 offset_m = vec::between(centre_m, point_m);
+  const Vector3d offset_m = as_vector(point_m) - as_vector(centre_m);
   double radius_squared = 0;
   for (int own = 0; own < 3; ++own) {
-    const double at_m = vec::dot(offset_m, axes[own]);
+    const double at_m = offset_m.dot(as_vector(axes[own]));
     if (std::abs(at_m) > with_half_m[own]) return false;
     if (is_round[own]) radius_squared += std::pow(at_m / with_half_m[own], 2);
   }
@@ -65,7 +58,7 @@ bool Solid::holds(const Vec3& point_m, const Vec3& with_half_m) const {
 }
 
 std::optional<std::array<double, 2>> Solid::span_m(const Vec3& from_m, int axis) const {
-  const Vec3 offset_m = vec::between(centre_m, from_m);
+  const Vector3d offset_m = as_vector(from_m) - as_vector(centre_m);
   double low_m = -std::numeric_limits<double>::infinity(), high_m = -low_m;
   const auto keep_within = [&](double middle_m, double reach_m) {
     low_m = std::max(low_m, middle_m - reach_m);
@@ -73,7 +66,7 @@ std::optional<std::array<double, 2>> Solid::span_m(const Vec3& from_m, int axis)
   };
   double a = 0, b = 0, c = -1;  // The round axes hold the line where a t² + 2 b t + c < 0.
   for (int own = 0; own < 3; ++own) {
-    const double at_m = vec::dot(offset_m, axes[own]);
+    const double at_m = offset_m.dot(as_vector(axes[own]));
     const double slope = std::abs(axes[own][axis]) < 1e-9 ? 0 : axes[own][axis];
     if (is_round[own]) {
       const double squared_m2 = half_m[own] * half_m[own];
@@ -105,8 +98,8 @@ bool Solid::has_image(const Solid& other, int axis) const {
     const Vec3 direction{std::sin(1.3 * n), std::sin(2.9 * n + 1), std::sin(4.7 * n + 2)};
     Vec3 image = direction;
     image[axis] = -image[axis];
-    if (std::abs(vec::dot(farthest_m(direction), direction) - vec::dot(other.farthest_m(image), image)) >
-        1e-9)
+    if (std::abs(as_vector(farthest_m(direction)).dot(as_vector(direction)) -
+                 as_vector(other.farthest_m(image)).dot(as_vector(image))) > 1e-9)
       return false;
   }
   return true;
@@ -116,24 +109,27 @@ bool Solid::has_image(const Solid& other, int axis) const {
 // crossed wires, so their normals are tried first.
 double separation_m(const Solid& first, const Solid& second) {
   constexpr int most_steps = 300;
-  const auto nearest_m = [&](const Vec3& direction) {
-    return vec::between(first.farthest_m(direction), second.farthest_m(vec::scaled(direction, -1)));
+  const auto nearest_m = [&](const Vector3d& direction) -> Vector3d {
+    return as_vector(second.farthest_m(as_vec3(-direction))) -
+           as_vector(first.farthest_m(as_vec3(direction)));
   };
   double widest_m = 0;
-  const Vec3 common = vec::cross(first.axes[0], second.axes[0]);
-  for (const Vec3& normal : {first.axes[0], first.axes[1], first.axes[2], second.axes[0], second.axes[1],
-                             second.axes[2], vec::norm(common) > 1e-6 ? vec::unit(common) : first.axes[0]}) {
-    for (const Vec3& direction : {normal, vec::scaled(normal, -1)})
-      widest_m = std::max(widest_m, vec::dot(nearest_m(direction), direction));
+  const Vector3d common = as_vector(first.axes[0]).cross(as_vector(second.axes[0]));
+  for (const Vec3& normal :
+       {first.axes[0], first.axes[1], first.axes[2], second.axes[0], second.axes[1], second.axes[2],
+        common.norm() > 1e-6 ? as_vec3(unit_vector(common)) : first.axes[0]}) {
+    for (const double sign : {1, -1}) {
+      const Vector3d direction = sign * as_vector(normal);
+      widest_m = std::max(widest_m, nearest_m(direction).dot(direction));
+    }
   }
-  Vec3 link_m = vec::between(first.centre_m, second.centre_m);
-  for (int step = 0; step < most_steps && vec::norm(link_m) > 1.01 * widest_m + 1e-9; ++step) {
-    const Vec3 direction = vec::unit(link_m), better_m = nearest_m(direction);
-    widest_m = std::max(widest_m, vec::dot(better_m, direction));
-    const Vec3 way_m = vec::between(link_m, better_m);
-    if (vec::norm(way_m) == 0) break;
-    link_m =
-        vec::moved(link_m, way_m, std::clamp(-vec::dot(link_m, way_m) / vec::dot(way_m, way_m), 0.0, 1.0));
+  Vector3d link_m = as_vector(second.centre_m) - as_vector(first.centre_m);
+  for (int step = 0; step < most_steps && link_m.norm() > 1.01 * widest_m + 1e-9; ++step) {
+    const Vector3d direction = unit_vector(link_m), better_m = nearest_m(direction);
+    widest_m = std::max(widest_m, better_m.dot(direction));
+    const Vector3d way_m = better_m - link_m;
+    if (way_m.norm() == 0) break;
+    link_m += std::clamp(-link_m.dot(way_m) / way_m.squaredNorm(), 0.0, 1.0) * way_m;
   }
   return widest_m;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "endorange/support/digest.hpp"
 
@@ -114,9 +115,9 @@ class ColumnBody final : public Body {
 
   TissueIndex index_of(Tissue tissue) {
     if (tissue.name == tissues_[outside_air].name) tissue.name = "internal_air";
-    const auto index = std::ranges::find(tissues_, tissue.name, &Tissue::name) - tissues_.begin();
-    if (index == std::ssize(tissues_)) tissues_.push_back(std::move(tissue));
-    return static_cast<TissueIndex>(index);
+    const auto [entry, is_new] = by_name_.try_emplace(tissue.name, static_cast<TissueIndex>(tissues_.size()));
+    if (is_new) tissues_.push_back(std::move(tissue));
+    return entry->second;
   }
 
   void append(const Slab& slab) {
@@ -145,6 +146,7 @@ class ColumnBody final : public Body {
   std::string name_;
   std::array<VoxelAxis, 2> axes_;
   std::vector<Tissue> tissues_;
+  std::map<std::string, TissueIndex> by_name_;
   std::vector<Slab> slabs_;               ///< Column after column, x running fastest.
   std::vector<std::uint32_t> starts_{0};  ///< Where each column begins in `slabs_`, and where the last ends.
   std::string digest_;

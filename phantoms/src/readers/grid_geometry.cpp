@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 namespace {
@@ -16,28 +17,38 @@ constexpr std::string_view direction_letters = "RASLPI";
 Vec3 spacing_m(const VoxelGrid& grid) {
   Vec3 spacing{};
   for (int axis = 0; axis < 3; ++axis) {
-    spacing[axis] = std::round(vec::norm(grid.steps_m[axis]) * 1e9) / 1e6 * millimetre;
+    spacing[axis] = std::round(as_vector(grid.steps_m[axis]).norm() * 1e9) / 1e6 * millimetre;
   }
   return spacing;
 }
 
 Vec3 position_m(const VoxelGrid& grid, const Vec3& voxels) {
-  Vec3 point_m = grid.origin_m;
-  for (int axis = 0; axis < 3; ++axis) point_m = vec::moved(point_m, grid.steps_m[axis], voxels[axis]);
-  return point_m;
+  Eigen::Vector3d point_m = as_vector(grid.origin_m);
+  for (int axis = 0; axis < 3; ++axis) point_m += voxels[axis] * as_vector(grid.steps_m[axis]);
+  return as_vec3(point_m);
 }
 
 VoxelLocator::VoxelLocator(const VoxelGrid& grid) : origin_m_(grid.origin_m) {
   for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 normal = vec::cross(grid.steps_m[(axis + 1) % 3], grid.steps_m[(axis + 2) % 3]);
-    rows_[axis] = vec::scaled(normal, 1 / vec::dot(normal, grid.steps_m[axis]));
+    const Eigen::Vector3d normal =
+        as_vector(grid.steps_m[(axis + 1) % 3]).cross(as_vector(grid.steps_m[(axis + 2) % 3]));
+    rows_[axis] = as_vec3(normal * (1 / normal.dot(as_vector(grid.steps_m[axis]))));
   }
+}
+
+Vec3 VoxelLocator::offset_in_voxels(const Vec3& offset_m) const {
+  const Eigen::Vector3d offset = as_vector(offset_m);
+  return {offset.dot(as_vector(rows_[0])), offset.dot(as_vector(rows_[1])), offset.dot(as_vector(rows_[2]))};
+}
+
+Vec3 VoxelLocator::in_voxels(const Vec3& point_m) const {
+  return offset_in_voxels(as_vec3(as_vector(point_m) - as_vector(origin_m_)));
 }
 
 VoxelIndex VoxelLocator::voxel_at(const Vec3& point_m) const {
   // A point on a face goes the same way in the patient, however the file orders and rounds its axes.
   constexpr Vec3 nudge_m{3e-7, 5e-7, 7e-7};
-  const Vec3 voxels = in_voxels(vec::moved(point_m, nudge_m, 1));
+  const Vec3 voxels = in_voxels(as_vec3(as_vector(point_m) + as_vector(nudge_m)));
   VoxelIndex voxel{};
   for (int axis = 0; axis < 3; ++axis) {
     voxel[axis] = static_cast<int>(std::floor(std::clamp(voxels[axis], -1e9, 1e9) + 0.5));
@@ -54,7 +65,8 @@ std::optional<std::array<Vec3, 3>> directions_of_letters(std::string_view letter
     if (found == std::string_view::npos) return std::nullopt;
     directions[axis][found % 3] = found < 3 ? 1 : -1;
   }
-  if (vec::dot(directions[0], vec::cross(directions[1], directions[2])) == 0) return std::nullopt;
+  if (as_vector(directions[0]).dot(as_vector(directions[1]).cross(as_vector(directions[2]))) == 0)
+    return std::nullopt;
   return directions;
 }
 
@@ -63,7 +75,7 @@ std::string letters_of_axes(const VoxelGrid& grid) {
   std::array<bool, 3> taken{};
   for (Vec3 step : grid.steps_m) {
     for (int axis = 0; axis < 3; ++axis) step[axis] *= taken[axis] ? 0 : 1;
-    const int axis = vec::main_axis(step);
+    const int axis = main_axis(step);
     taken[axis] = true;
     letters += direction_letters[step[axis] < 0 ? axis + 3 : axis];
   }
@@ -72,7 +84,8 @@ std::string letters_of_axes(const VoxelGrid& grid) {
 
 VoxelGrid upright_grid(const VoxelIndex& shape, const Vec3& spacing, std::string_view letters) {
   VoxelGrid grid{shape, directions_of_letters(letters).value()};
-  for (int axis = 0; axis < 3; ++axis) grid.steps_m[axis] = vec::scaled(grid.steps_m[axis], spacing[axis]);
+  for (int axis = 0; axis < 3; ++axis)
+    grid.steps_m[axis] = as_vec3(as_vector(grid.steps_m[axis]) * spacing[axis]);
   return grid;
 }
 

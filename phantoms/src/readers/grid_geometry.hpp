@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "endorange/support/geometry.hpp"
 #include "endorange/support/volume.hpp"
-#include "readers/vectors.hpp"
 
 namespace endorange {
 
@@ -20,12 +20,8 @@ class VoxelLocator {
  public:
   explicit VoxelLocator(const VoxelGrid& grid);
 
-  [[nodiscard]] Vec3 offset_in_voxels(const Vec3& offset_m) const {
-    return {vec::dot(rows_[0], offset_m), vec::dot(rows_[1], offset_m), vec::dot(rows_[2], offset_m)};
-  }
-  [[nodiscard]] Vec3 in_voxels(const Vec3& point_m) const {
-    return offset_in_voxels(vec::between(origin_m_, point_m));
-  }
+  [[nodiscard]] Vec3 offset_in_voxels(const Vec3& offset_m) const;
+  [[nodiscard]] Vec3 in_voxels(const Vec3& point_m) const;
   /// May lie outside the grid.
   [[nodiscard]] VoxelIndex voxel_at(const Vec3& point_m) const;
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 #include "readers/formats.hpp"
 #include "readers/grid_geometry.hpp"
 
@@ -28,7 +29,8 @@ VoxelGrid corrected_like(const VoxelFile& scan, VoxelGrid grid) {
   const VoxelLocator stated(scan.stated_grid);
   grid.origin_m = position_m(scan.grid, stated.in_voxels(grid.origin_m));
   for (Vec3& step_m : grid.steps_m)
-    step_m = vec::between(scan.grid.origin_m, position_m(scan.grid, stated.offset_in_voxels(step_m)));
+    step_m = as_vec3(as_vector(position_m(scan.grid, stated.offset_in_voxels(step_m))) -
+                     as_vector(scan.grid.origin_m));
   return grid;
 }
 
@@ -37,7 +39,8 @@ VoxelGrid corrected_like(const VoxelFile& scan, VoxelGrid grid) {
 bool lie_alike(const VoxelGrid& first, const VoxelGrid& second) {
   const Vec3 corner = centre_of(first.shape);
   const auto near = [&](const Vec3& voxels) {
-    return vec::norm(vec::between(position_m(first, voxels), position_m(second, voxels))) < 0.01 * millimetre;
+    return (as_vector(position_m(second, voxels)) - as_vector(position_m(first, voxels))).norm() <
+           0.01 * millimetre;
   };
   return first.shape == second.shape && near({}) && near(corner);
 }
@@ -54,7 +57,7 @@ void apply_layout(const VoxelLayout& layout, VoxelFile& file) {
                 "state it as body.spacing_mm = [x, y, z]");
   }
   for (int axis = 0; layout.spacing_m && axis < 3; ++axis) {
-    grid.steps_m[axis] = vec::scaled(vec::unit(grid.steps_m[axis]), (*layout.spacing_m)[axis]);
+    grid.steps_m[axis] = as_vec3(unit_vector(as_vector(grid.steps_m[axis])) * (*layout.spacing_m)[axis]);
   }
   if (layout.axes) {
     grid = upright_grid(grid.shape, spacing_m(grid), *layout.axes);
@@ -73,13 +76,14 @@ void check_voxel_geometry(const VoxelFile& file) {
   Vec3 spacing = spacing_m(file.grid);
   if (!std::ranges::all_of(spacing, [](double m) { return m >= least_spacing_m && m <= most_spacing_m; })) {
     refuse_file(
-        file.path, fmt::format("the voxels measure {:g} mm", fmt::join(vec::scaled(spacing, 1e3), " x ")),
+        file.path,
+        fmt::format("the voxels measure {:g} mm", fmt::join(as_vec3(as_vector(spacing) * 1e3), " x ")),
         "voxels must be 0.001 to 100 mm; if the header is wrong, state body.spacing_mm and body.axes");
   }
   const auto& steps = file.grid.steps_m;
-  const double filled = std::abs(vec::dot(steps[0], vec::cross(steps[1], steps[2])));
+  const double filled = std::abs(as_vector(steps[0]).dot(as_vector(steps[1]).cross(as_vector(steps[2]))));
   if (filled < 0.1 * spacing[0] * spacing[1] * spacing[2] ||
-      !(vec::norm(file.grid.origin_m) < farthest_origin_m)) {
+      !(as_vector(file.grid.origin_m).norm() < farthest_origin_m)) {
     refuse_file(file.path, "the header's axes lie in one plane, or its origin is no place near the scanner",
                 "state body.axes, such as \"RAS\"");
   }

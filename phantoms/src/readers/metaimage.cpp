@@ -4,6 +4,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"
+#include "endorange/support/vectors.hpp"
 #include "readers/formats.hpp"
 #include "readers/grid_geometry.hpp"
 #include "readers/header_text.hpp"
@@ -63,11 +64,12 @@ void place_metaimage_grid(const HeaderText& header, VoxelFile& file) {
   file.grid = upright_grid(file.grid.shape, {1, 1, 1}, "LPS");
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Vec3& step = file.grid.steps_m[axis];
-    if (sources) step = vec::scaled((*sources)[axis], -1);
+    if (sources) step = as_vec3(-as_vector((*sources)[axis]));
     if (!matrix.empty()) step = {-matrix[3 * axis], -matrix[3 * axis + 1], matrix[3 * axis + 2]};
-    if (file.has_spacing) step = vec::scaled(step, spacing[axis] * millimetre);
+    if (file.has_spacing) step = as_vec3(as_vector(step) * (spacing[axis] * millimetre));
   }
-  if (!origin.empty()) file.grid.origin_m = vec::scaled({-origin[0], -origin[1], origin[2]}, millimetre);
+  if (!origin.empty())
+    file.grid.origin_m = as_vec3(Eigen::Vector3d(-origin[0], -origin[1], origin[2]) * millimetre);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"
+#include "endorange/support/vectors.hpp"
 #include "readers/formats.hpp"
 #include "readers/grid_geometry.hpp"
 #include "readers/stored_voxels.hpp"
@@ -102,13 +103,13 @@ VoxelIndex nifti_shape(const fs::path& file, const NiftiHeader& header) {
 }
 
 /// `direction` turned by the unit quaternion that has this vector part.
-Vec3 turned_by_quaternion(const Vec3& direction, Vec3 part) {
+Vec3 turned_by_quaternion(const Eigen::Vector3d& direction, Eigen::Vector3d part) {
   constexpr double rounding = 1e-7;  // Of a half turn in single precision.
-  const double real_squared = 1 - vec::dot(part, part);
-  if (real_squared < rounding) part = vec::unit(part);
-  const Vec3 twice = vec::scaled(vec::cross(part, direction), 2);
-  return vec::moved(vec::moved(direction, twice, real_squared < rounding ? 0 : std::sqrt(real_squared)),
-                    vec::cross(part, twice), 1);
+  const double real_squared = 1 - part.squaredNorm();
+  if (real_squared < rounding) part = unit_vector(part);
+  const Eigen::Vector3d twice = 2 * part.cross(direction);
+  return as_vec3(direction + (real_squared < rounding ? 0 : std::sqrt(real_squared)) * twice +
+                 part.cross(twice));
 }
 
 /// In voxels, for a header with neither form: where SPM's field says, or else the middle, as in nibabel.
@@ -122,7 +123,7 @@ Vec3 origin_without_form(const NiftiHeader& header, const VoxelIndex& shape) {
     middle[axis] = (shape[axis] - 1) / 2.0;
     is_stated = is_stated && stated[axis] > -shape[axis] && stated[axis] < 2 * shape[axis];
   }
-  return is_stated && stated != Vec3{} ? vec::moved(stated, {1, 1, 1}, -1) : middle;
+  return is_stated && stated != Vec3{} ? as_vec3(as_vector(stated) - Eigen::Vector3d::Ones()) : middle;
 }
 
 /// The sform comes before the qform, as in nibabel.
@@ -133,25 +134,29 @@ void place_nifti_grid(const NiftiHeader& header, VoxelFile& file) {
   const auto three = [&](NiftiField field, std::size_t first, std::size_t stride) {
     return Vec3{header(field, first), header(field, first + stride), header(field, first + 2 * stride)};
   };
+  const auto lengths_m = [&](NiftiField field, std::size_t first, std::size_t stride) {
+    return as_vec3(as_vector(three(field, first, stride)) * unit_m);
+  };
   VoxelGrid& grid = file.grid;
   if (!header.is_analyze() && header(at.form_codes, 1) > 0) {
-    for (int axis = 0; axis < 3; ++axis) grid.steps_m[axis] = vec::scaled(three(at.srow, axis, 4), unit_m);
-    grid.origin_m = vec::scaled(three(at.srow, 3, 4), unit_m);
+    for (int axis = 0; axis < 3; ++axis) grid.steps_m[axis] = lengths_m(at.srow, axis, 4);
+    grid.origin_m = lengths_m(at.srow, 3, 4);
     return;
   }
-  Vec3 spacing = vec::scaled(three(at.pixdim, 1, 1), unit_m);
+  Vec3 spacing = lengths_m(at.pixdim, 1, 1);
   for (double& length_m : spacing) length_m = std::abs(length_m);
   file.has_spacing = std::ranges::min(spacing) > 0;
   file.has_directions = !header.is_analyze() && header(at.form_codes, 0) > 0;
   if (!file.has_spacing) spacing = {millimetre, millimetre, millimetre};
   if (!file.has_directions) {
     grid = upright_grid(grid.shape, spacing, "LAS");
-    grid.origin_m = vec::scaled(position_m(grid, origin_without_form(header, grid.shape)), -1);
+    grid.origin_m = as_vec3(-as_vector(position_m(grid, origin_without_form(header, grid.shape))));
     return;
   }
   grid = upright_grid(grid.shape, spacing, header(at.pixdim) < 0 ? "RAI" : "RAS");
-  for (Vec3& step_m : grid.steps_m) step_m = turned_by_quaternion(step_m, three(at.quatern, 0, 1));
-  grid.origin_m = vec::scaled(three(at.quatern, 3, 1), unit_m);
+  for (Vec3& step_m : grid.steps_m)
+    step_m = turned_by_quaternion(as_vector(step_m), as_vector(three(at.quatern, 0, 1)));
+  grid.origin_m = lengths_m(at.quatern, 3, 1);
 }
 
 /// From the XML that TotalSegmentator and Connectome Workbench put after the header:

@@ -68,12 +68,13 @@ VoxelFile open_masks(const fs::path& folder, const std::vector<fs::path>& files)
                 .is_masks = true};
   for (const fs::path& file : files) {
     const VoxelFile& mask = masks.emplace_back(open_by_content(file, {}));
-    if (!lie_alike(mask.grid, masks[0].grid) || mask.layers != 1 || mask.slope != 1 || mask.intercept != 0) {
+    if (!lie_alike(mask.grid, masks[0].grid) || mask.layers != 1) {
       refuse_file(file, fmt::format("this is not a mask on the grid of {}", files[0].filename().string()),
                   "give one file, or a folder that holds only the masks of one scan");
     }
     all.segments.push_back({static_cast<int>(all.segments.size()), 1, bare_name(file)});
   }
+  all.masks = masks;
   all.grid = masks[0].grid;
   all.has_spacing = masks[0].has_spacing;
   all.has_directions = masks[0].has_directions;

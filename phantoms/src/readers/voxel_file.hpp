@@ -80,6 +80,7 @@ struct VoxelFile {
   int layers = 1;
   bool is_masks = false;            ///< Each layer is a file, and one structure.
   bool has_datasets = false;        ///< Of which the layout names one.
+  std::vector<VoxelFile> masks{};   ///< Those files.
   std::vector<Segment> segments{};  ///< If there are several layers.
   std::optional<PictureNumbers> pictures{};
   std::vector<std::string> notes{};

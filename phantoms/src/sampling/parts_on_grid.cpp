@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "readers/vectors.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 
@@ -20,10 +19,12 @@ PartsOnGrid::PartsOnGrid(const PlacedParts& parts, std::uint32_t first_material,
     if (!piece.is_metal || piece.is_corner) continue;
     const Solid& solid = piece.solid;
     const bool is_cylinder = !solid.is_round[0] && solid.is_round[1] && solid.half_m[0] > 0;
-    const int longest = is_cylinder ? 0 : vec::main_axis(solid.half_m);
-    add_line(ranges_.size() - 1,
-             whole.staircase(vec::moved(solid.centre_m, solid.axes[longest], -solid.half_m[longest]),
-                             vec::moved(solid.centre_m, solid.axes[longest], solid.half_m[longest])));
+    const int longest = is_cylinder ? 0 : main_axis(solid.half_m);
+    add_line(
+        ranges_.size() - 1,
+        whole.staircase(
+            as_vec3(as_vector(solid.centre_m) - solid.half_m[longest] * as_vector(solid.axes[longest])),
+            as_vec3(as_vector(solid.centre_m) + solid.half_m[longest] * as_vector(solid.axes[longest]))));
   }
   for (const auto& pair : parts.contacts()) contacts_.insert(pair);
 
@@ -31,9 +32,10 @@ PartsOnGrid::PartsOnGrid(const PlacedParts& parts, std::uint32_t first_material,
   for (const Vec3& terminal_m : {port.negative_m, port.positive_m}) {
     const std::size_t piece = parts.piece_at(terminal_m).value();
     // A shape may end in a point, which the grid could cut off from the port.
-    const Vec3 inwards_m = vec::between(terminal_m, parts.pieces()[piece].solid.centre_m);
-    const double gap_m = vec::norm(vec::between(port.negative_m, port.positive_m));
-    const Vec3 inside_m = vec::moved(terminal_m, inwards_m, gap_m / std::max(vec::norm(inwards_m), gap_m));
+    const Eigen::Vector3d inwards_m = as_vector(parts.pieces()[piece].solid.centre_m) - as_vector(terminal_m);
+    const double gap_m = (as_vector(port.positive_m) - as_vector(port.negative_m)).norm();
+    const Vec3 inside_m =
+        as_vec3(as_vector(terminal_m) + (gap_m / std::max(inwards_m.norm(), gap_m)) * inwards_m);
     for (const auto& line : whole.staircases(terminal_m, inside_m, port.width_m)) add_line(piece, line);
   }
   for (const auto& line : whole.staircases(port.negative_m, port.positive_m, port.width_m)) {
@@ -70,7 +72,7 @@ bool PartsOnGrid::has_node(const Solid& solid, const Index3& node) const {
     half_m[own] += rim_cells * own_cell_m;
     if (solid.is_round[own] || half_m[own] >= own_cell_m / 2) continue;
     half_m[own] = own_cell_m / 2;
-    point_m = vec::moved(point_m, solid.axes[own], tie * own_cell_m);
+    point_m = as_vec3(as_vector(point_m) + (tie * own_cell_m) * as_vector(solid.axes[own]));
   }
   return solid.holds(point_m, half_m);
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <set>
 #include <stdexcept>
 
 #include "endorange/phantoms/debye_fit.hpp"
@@ -37,11 +38,12 @@ class RelaxationSearch {
       : lowest_log_tau_(std::log(0.05 / (2 * pi * band.high_hz))),
         highest_log_tau_(std::log(3 / (2 * pi * band.low_hz))) {
     basis_.frequencies_hz = fit_frequencies_hz(band);
+    std::set<std::vector<double>> seen;
     for (const Tissue& tissue : tissues) {
       PermittivitySpectrum spectrum = permittivity_spectrum(tissue, basis_.frequencies_hz, cell_m);
-      if (std::ranges::find(targets_, spectrum, &Target::spectrum) == targets_.end()) {
-        targets_.push_back({std::move(spectrum), wanted_fit_error});
-      }
+      std::vector<double> parts;
+      for (const std::complex<double> eps : spectrum) parts.insert(parts.end(), {eps.real(), eps.imag()});
+      if (seen.insert(std::move(parts)).second) targets_.push_back({std::move(spectrum), wanted_fit_error});
     }
   }
 

@@ -8,6 +8,7 @@
 #include "endorange/support/text.hpp"
 #include "readers/formats.hpp"
 #include "readers/label_names.hpp"
+#include "voxels/label_surroundings.hpp"
 #include "voxels/read_labels.hpp"
 #include "voxels/tissue_names.hpp"
 
@@ -23,33 +24,65 @@ bool has_austin_labels(const LabelVolume& volume) {
          std::ranges::all_of(volume.labels(), is_known);
 }
 
-/// The case's, or else the file's own, or else those of a table that shares its name.
+/// The file's own, or else those of a table that shares its name. `notes` say which.
+LabelNames names_with_file(const VoxelFile& file, std::vector<std::string>& notes) {
+  if (!file.names.empty()) return {.names = file.names, .came_with_file = true};
+  const auto table =
+      file_beside(file.path, {"_materials.txt", "_ColorTable.ctbl", ".ctbl", "_ColorTable.csv", ".csv"});
+  if (!table) return {};
+  try {
+    LabelNames found = read_label_names(*table);
+    found.came_with_file = true;
+    notes.push_back(fmt::format("the labels' names are from {}", table->filename().string()));
+    return found;
+  } catch (const InputError& error) {
+    const Fault& fault = error.faults().front();
+    notes.push_back(fmt::format("no names were taken from {}: {}", fault.place, fault.problem));
+    return {};
+  }
+}
+
+/// TotalSegmentator numbers the labels of each version and task differently, so a built-in table may only
+/// fill in for names such as "Segment_3".
+void check_table_fits_file(const LabelTexts& table, const LabelNames& with_file) {
+  if (with_file.are_materials) return;
+  std::vector<std::int64_t> differing;
+  for (const auto& [label, name] : with_file.names) {
+    const std::string key = structure_key(name);
+    const bool says_nothing =
+        key.empty() || key == "segment" || key == "label" || key == "region" || key == "class";
+    if (says_nothing || !table.contains(label) || key == structure_key(table.at(label))) continue;
+    const std::string tissue = tissue_of_structure(name, {});
+    if (tissue.empty() || tissue != tissue_of_structure(table.at(label), {})) differing.push_back(label);
+  }
+  if (differing.empty()) return;
+  const std::int64_t label = differing.front();
+  throw InputError(
+      "body.names",
+      fmt::format("the file names its labels itself, and {} of them otherwise: label {} is {} there, "
+                  "but {} in this table",
+                  differing.size(), label, shown_text(with_file.names.at(label)),
+                  shown_text(table.at(label))),
+      "remove this key, so that the file's names are used; if they are wrong, give a table's file");
+}
+
+/// The case's, or else those that came with the file.
 LabelNames names_of_labels(VoxelFile& file, const LabelVolume& volume, const VoxelSettings& settings) {
   if (settings.names) {
     const auto* built_in = std::get_if<BuiltInNames>(&*settings.names);
-    return built_in != nullptr ? LabelNames{built_in_label_names(*built_in)}
-                               : read_label_names(std::get<std::filesystem::path>(*settings.names));
+    if (built_in == nullptr) return read_label_names(std::get<std::filesystem::path>(*settings.names));
+    LabelNames names{built_in_label_names(*built_in)};
+    std::vector<std::string> ignored;
+    check_table_fits_file(names.names, names_with_file(file, ignored));
+    return names;
   }
-  if (!file.names.empty()) return {.names = file.names, .came_with_file = true};
-  if (const auto table = file_beside(
-          file.path, {"_materials.txt", "_ColorTable.ctbl", ".ctbl", "_ColorTable.csv", ".csv"})) {
-    try {
-      LabelNames found = read_label_names(*table);
-      found.came_with_file = true;
-      file.notes.push_back(fmt::format("the labels' names are from {}", table->filename().string()));
-      return found;
-    } catch (const InputError& error) {
-      const Fault& fault = error.faults().front();
-      file.notes.push_back(fmt::format("no names were taken from {}: {}", fault.place, fault.problem));
-    }
-  }
+  if (LabelNames names = names_with_file(file, file.notes); names.came_with_file) return names;
   if (!settings.slice && !has_austin_labels(volume)) return {};
   file.notes.emplace_back("the labels are taken as AustinMan's");
   return {built_in_label_names(BuiltInNames::austinman)};
 }
 
-std::map<std::int64_t, MappedLabel> users_mapping(const VoxelSettings& settings,
-                                                  std::span<const Tissue> known) {
+std::map<std::int64_t, MappedLabel> users_mapping(const VoxelSettings& settings, const OwnTissues& known) {
   std::map<std::int64_t, MappedLabel> rows;
   if (!settings.mapping) return rows;
   if (const auto* tissues = std::get_if<LabelTexts>(&*settings.mapping)) {
@@ -62,7 +95,7 @@ std::map<std::int64_t, MappedLabel> users_mapping(const VoxelSettings& settings,
     if (row.tissue.empty()) continue;
     const std::string tissue = tissue_of_exact_name(row.tissue, known);
     try {
-      row.tissue = tissue.empty() ? find_tissue(row.tissue, known, row.place).name : tissue;
+      row.tissue = tissue.empty() ? known.find(row.tissue, row.place).name : tissue;
     } catch (const InputError& error) {
       faults.push_back(error.faults().front());
     }
@@ -72,20 +105,17 @@ std::map<std::int64_t, MappedLabel> users_mapping(const VoxelSettings& settings,
 }
 
 /// A material whose name is a tissue's is that tissue, since gprMax lists often hold for one frequency only.
-void adopt_materials(LabelNames& names, const VoxelSettings& settings, std::vector<Tissue>& known) {
-  const std::vector<Tissue> own = known;
+void adopt_materials(LabelNames& names, const VoxelSettings& settings, OwnTissues& known) {
+  const OwnTissues own = known;
   for (auto& [label, material] : names.materials) {
     if (!tissue_of_exact_name(material.name, own).empty()) continue;
-    const auto is_namesake = [&name = material.name](const Tissue& other) {
-      return bare_letters(other.name) == bare_letters(name);
-    };
-    if (bare_letters(material.name).empty() || std::ranges::any_of(known, is_namesake)) {
+    if (bare_letters(material.name).empty() || !known.spelled_like(material.name).empty()) {
       material.name += fmt::format("_{}", label);
     }
     names.names[label] = material.name;
     material.permittivity_scale = settings.permittivity_scale;
     material.conductivity_scale = settings.conductivity_scale;
-    known.push_back(material);
+    known.add(material);
   }
 }
 
@@ -112,7 +142,7 @@ void check_mapping_is_current(const std::map<std::int64_t, MappedLabel>& mapping
 
 /// Adds the tissues that the file's materials define to `known`.
 std::vector<LabelFacts> map_labels(VoxelFile& file, const LabelVolume& volume, const VoxelSettings& settings,
-                                   std::vector<Tissue>& known) {
+                                   OwnTissues& known) {
   LabelNames names = names_of_labels(file, volume, settings);
   adopt_materials(names, settings, known);
   std::map<std::int64_t, MappedLabel> mapping = users_mapping(settings, known);
@@ -134,7 +164,7 @@ std::vector<LabelFacts> map_labels(VoxelFile& file, const LabelVolume& volume, c
   return parts;
 }
 
-Anatomy load_ct(VoxelFile file, const VoxelSettings& settings, std::vector<Tissue>& known) {
+Anatomy load_ct(VoxelFile file, const VoxelSettings& settings, OwnTissues& known) {
   if (!settings.organ_labels) {
     if (settings.mapping || settings.names) {
       throw InputError(settings.mapping ? "body.mapping" : "body.names",
@@ -152,7 +182,7 @@ Anatomy load_ct(VoxelFile file, const VoxelSettings& settings, std::vector<Tissu
 }
 
 Anatomy load_labels_or_ct(VoxelFile file, VoxelRange wanted, const VoxelSettings& settings,
-                          std::vector<Tissue>& known) {
+                          OwnTissues& known) {
   std::optional<LabelVolume> volume = read_labels(file, wanted);
   if (!volume) return load_ct(std::move(file), settings, known);
   if (settings.organ_labels) {
@@ -160,29 +190,61 @@ Anatomy load_labels_or_ct(VoxelFile file, VoxelRange wanted, const VoxelSettings
                      "give the CT, in Hounsfield units, as body.file");
   }
   std::vector<LabelFacts> parts = map_labels(file, *volume, settings, known);
-  return {std::move(file), std::move(*volume), std::move(parts)};
+  Anatomy anatomy{std::move(file), std::move(*volume), std::move(parts)};
+  if (settings.slice) return anatomy;  // Only the part around the implant has been read.
+  if (settings.wall) {
+    add_body_wall(anatomy, *settings.wall, settings.skin_m.value_or(0));
+  } else {
+    fill_cut_cavities(anatomy);
+  }
+  return anatomy;
 }
 
 }  // namespace
 
 TissueIndex Anatomy::index_of(const Tissue& tissue) {
-  const auto index = std::find_if(palette.begin() + 1, palette.end(),
-                                  [&](const Tissue& other) { return other.name == tissue.name; }) -
-                     palette.begin();
-  if (index == std::ssize(palette)) palette.push_back(tissue);
-  return static_cast<TissueIndex>(index);
+  const auto [entry, is_new] =
+      palette_by_name.try_emplace(tissue.name, static_cast<TissueIndex>(palette.size()));
+  if (is_new) palette.push_back(tissue);
+  return entry->second;
+}
+
+PartIndex Anatomy::add_part(const std::string& tissue) {
+  if (file_labels.empty()) file_labels = parts;
+  parts.push_back(
+      {.label = std::ranges::max(parts, {}, &LabelFacts::label).label + 1, .name = tissue, .tissue = tissue});
+  return static_cast<PartIndex>(parts.size() - 1);
+}
+
+void Anatomy::repaint(const VoxelGrid& grid, const VoxelIndex& shift,
+                      const std::function<PartIndex(const VoxelIndex&, PartIndex)>& paint) {
+  LabelVolume painted(file.path, grid, parts[background_part].label);
+  for (const LabelFacts& part : parts) static_cast<void>(painted.part_of(part.label));
+  std::vector<PartIndex> row(grid.shape[0]);
+  for_each_voxel({1, grid.shape[1], grid.shape[2]}, [&](VoxelIndex voxel) {
+    std::ranges::fill(row, background_part);
+    if (const VoxelIndex old{0, voxel[1] - shift[1], voxel[2] - shift[2]};
+        has_voxel(volume.grid().shape, old)) {
+      volume.for_each_run(old[1], old[2], [&](int first, int end, PartIndex part) {
+        std::fill_n(row.begin() + shift[0] + first, end - first, part);
+      });
+    }
+    for (; voxel[0] < grid.shape[0]; ++voxel[0]) row[voxel[0]] = paint(voxel, row[voxel[0]]);
+    painted.add_row(voxel[2], row);
+  });
+  volume = std::move(painted);
+  for (std::size_t part = 0; part < parts.size(); ++part) parts[part].voxels = volume.counts()[part];
 }
 
 Anatomy load_anatomy(VoxelFile file, VoxelRange wanted, const VoxelSettings& settings,
                      std::span<const Tissue> own_tissues) {
-  std::vector<Tissue> known(own_tissues.begin(), own_tissues.end());
+  OwnTissues known(own_tissues);
   Anatomy anatomy = load_labels_or_ct(std::move(file), wanted, settings, known);
   anatomy.palette = {Tissue{.name = "air"}};
   for (const LabelFacts& part : anatomy.parts) {
     Tissue tissue{.name = part.tissue == "internal_air" ? "air" : ""};
     if (!part.tissue.empty() && tissue.name.empty()) {
-      tissue =
-          find_tissue(part.tissue == "fat" ? settings.fat_tissue : part.tissue, known, "body.fat_tissue");
+      tissue = known.find(part.tissue == "fat" ? settings.fat_tissue : part.tissue, "body.fat_tissue");
     }
     anatomy.tissues.push_back(part.tissue == "air" ? outside_air : anatomy.index_of(tissue));
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <map>
+
 #include "endorange/phantoms/body.hpp"
 #include "endorange/phantoms/voxel_survey.hpp"
 #include "readers/voxel_file.hpp"
@@ -18,7 +21,9 @@ struct Anatomy {
   /// Only for a CT: how much of each voxel the body fills, out of 255, which places the skin between voxels.
   std::vector<std::uint8_t> fill{};
   std::map<std::int64_t, std::uint64_t> ct_counts{};
-  std::vector<LabelFacts> organ_labels{};  ///< Those given with a CT, as their file has them.
+  /// As their file has them, where `parts` are others: those given with a CT, or those that were added to.
+  std::vector<LabelFacts> file_labels{};
+  std::map<std::string, TissueIndex> palette_by_name{};
 
   [[nodiscard]] bool is_ct() const { return !fill.empty(); }
 
@@ -29,9 +34,19 @@ struct Anatomy {
 
   /// Adds the tissue to the palette if it is not there.
   TissueIndex index_of(const Tissue& tissue);
+
+  /// A part that the file does not have, for `repaint`.
+  PartIndex add_part(const std::string& tissue);
+
+  /// Moves the voxels by `shift` onto a grid that holds them, and gives each `paint(voxel, its part so far)`.
+  void repaint(const VoxelGrid& grid, const VoxelIndex& shift,
+               const std::function<PartIndex(const VoxelIndex&, PartIndex)>& paint);
 };
 
 [[nodiscard]] inline bool is_skin(const Tissue& tissue) { return tissue.name.starts_with("skin"); }
+
+/// A built-in tissue that never lies at the surface of a body or a phantom, or a named muscle.
+[[nodiscard]] bool is_inner_organ(const LabelFacts& part);
 
 /// Reads the wanted slices of labels, or all of a CT. Labels without a tissue are left for
 /// `faults_of_anatomy`.

@@ -32,17 +32,6 @@ void check_every_label_has_a_tissue(std::vector<LabelFacts> labels, const char* 
        "\"totalsegmentator\" or \"austinman\""});
 }
 
-/// A built-in tissue that never lies at the surface of a body or a phantom, or a named muscle.
-bool is_inner_organ(const LabelFacts& part) {
-  if (part.tissue == "muscle") {
-    const std::string key = structure_key(part.name);
-    return tissue_of_structure(part.name, {}) == "muscle" && key.find("muscle") == std::string::npos &&
-           key != "softtissue";
-  }
-  if (part.tissue.starts_with("skin") || part.tissue.find("fat") != std::string::npos) return false;
-  return std::ranges::count(built_in_tissues(), part.tissue, &Tissue::name) > 0;
-}
-
 /// Evenly spread voxels of the whole volume.
 struct CoarseSample {
   explicit CoarseSample(const LabelVolume& volume) {
@@ -116,10 +105,20 @@ std::string sign_of_bare_organs(const Anatomy& anatomy) {
 
 }  // namespace
 
+bool is_inner_organ(const LabelFacts& part) {
+  if (part.tissue == "muscle") {
+    const std::string key = structure_key(part.name);
+    return tissue_of_structure(part.name, {}) == "muscle" && key.find("muscle") == std::string::npos &&
+           key != "softtissue";
+  }
+  if (part.tissue.starts_with("skin") || part.tissue.find("fat") != std::string::npos) return false;
+  return std::ranges::count(built_in_tissues(), part.tissue, &Tissue::name) > 0;
+}
+
 std::vector<Fault> faults_of_anatomy(const Anatomy& anatomy, const VoxelSettings& settings) {
   std::vector<Fault> faults;
   if (anatomy.is_ct()) {
-    check_every_label_has_a_tissue(anatomy.organ_labels, "body.organ_labels", faults);
+    check_every_label_has_a_tissue(anatomy.file_labels, "body.organ_labels", faults);
     return faults;
   }
   // With a slice, only the part around the implant has been read.
@@ -131,7 +130,8 @@ std::vector<Fault> faults_of_anatomy(const Anatomy& anatomy, const VoxelSettings
          fmt::format(
              "these are organ labels with no body around them: {}. All that is unlabelled would be air",
              sign),
-         "give the CT as body.file and these as body.organ_labels; if the organs do lie in air, set "
+         "give the CT as body.file and these as body.organ_labels, or a wall with body.wall_muscle_mm and "
+         "body.wall_fat_mm; if the organs do lie in air, set "
          "body.allow_bare_organs = true"});
   }
   check_every_label_has_a_tissue(anatomy.parts, "body.file", faults);

@@ -26,7 +26,8 @@ BodyContents contents_of_kind(const VoxelSettings& body, std::span<const Tissue>
   const VoxelRange slices = file.all_slices();
   const Anatomy anatomy = load_anatomy(std::move(file), slices, body, own);
   throw_if_any(faults_of_anatomy(anatomy, body));
-  BodyContents contents{.is_ct = anatomy.is_ct(), .has_datasets = anatomy.file.has_datasets};
+  BodyContents contents{
+      .of_file = anatomy.palette, .is_ct = anatomy.is_ct(), .has_datasets = anatomy.file.has_datasets};
   const bool gets_skin = body.skin_m ? *body.skin_m > 0 : anatomy.is_ct();
   for (std::size_t part = 0; part < anatomy.parts.size(); ++part) {
     const Tissue& tissue = anatomy.palette[anatomy.tissues[part]];
@@ -35,7 +36,10 @@ BodyContents contents_of_kind(const VoxelSettings& body, std::span<const Tissue>
     contents.tissues.push_back(is_replaced ? body.fat_tissue : tissue.name);
     contents.has_fat |= is_replaced || anatomy.parts[part].tissue == "fat";
   }
-  if (gets_skin) contents.tissues.emplace_back("skin_dry");
+  if (!gets_skin) return contents;
+  contents.tissues.emplace_back("skin_dry");
+  for (const std::string& name : {contents.tissues.back(), body.fat_tissue})
+    contents.of_file.push_back(find_tissue(name, own, "body.fat_tissue"));
   return contents;
 }
 

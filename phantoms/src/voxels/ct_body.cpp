@@ -136,16 +136,16 @@ Anatomy segment_ct(VoxelFile file, const CtThresholds& thresholds, const LabelVo
   }
   for (std::size_t part = 0; part < parts.size(); ++part) parts[part].voxels = volume.counts()[part];
   if (scan.grid.shape != file.grid.shape) {
-    const Vec3 mm = vec::scaled(spacing_m(scan.grid), 1e3);
-    file.notes.push_back(
-        fmt::format("the CT is averaged to voxels of {:g} x {:g} x {:g} mm", mm[0], mm[1], mm[2]));
+    const Vec3 size_m = spacing_m(scan.grid);
+    file.notes.push_back(fmt::format("the CT is averaged to voxels of {:g} x {:g} x {:g} mm", 1e3 * size_m[0],
+                                     1e3 * size_m[1], 1e3 * size_m[2]));
   }
   return {.file = std::move(file),
           .volume = std::move(volume),
           .parts = std::move(parts),
           .fill = std::move(fill),
           .ct_counts = std::move(scan.counts),
-          .organ_labels = std::move(organs)};
+          .file_labels = std::move(organs)};
 }
 
 }  // namespace endorange

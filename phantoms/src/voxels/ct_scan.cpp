@@ -7,12 +7,15 @@
 #include <utility>
 
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 #include "readers/grid_geometry.hpp"
 
 namespace endorange {
 namespace {
 
 constexpr double air_hu = -1000;
+/// Outside its field of view a scanner writes far less than air: -2000, -2048 or -3024.
+constexpr double highest_unseen_hu = -1500;
 
 /// Smaller voxels add noise and memory, and nothing that waves of a centimetre see.
 VoxelIndex voxels_to_average(const VoxelGrid& grid) {
@@ -35,7 +38,7 @@ VoxelGrid averaged_grid(const VoxelGrid& fine, const VoxelIndex& group) {
                      position_m(fine, {(group[0] - 1) / 2.0, (group[1] - 1) / 2.0, (group[2] - 1) / 2.0})};
   for (int axis = 0; axis < 3; ++axis) {
     grid.shape[axis] = fine.shape[axis] / group[axis];
-    grid.steps_m[axis] = vec::scaled(fine.steps_m[axis], group[axis]);
+    grid.steps_m[axis] = as_vec3(as_vector(fine.steps_m[axis]) * group[axis]);
   }
   return grid;
 }
@@ -105,15 +108,18 @@ CtScan read_ct(const VoxelFile& file) {
   const VoxelIndex& shape = scan.grid.shape;
   std::vector<std::uint64_t> counts(highest - lowest + 1);
   std::vector<double> sums(std::size_t{1} * shape[0] * shape[1]);
+  VoxelMask unseen;
   const auto add_slice = [&]<class Stored>(const Stored* values) {
+    unseen.resize(scan.hu.size() + sums.size());
     for (int j = 0; j < file.grid.shape[1]; ++j) {
       for (int i = 0; i < file.grid.shape[0]; ++i, ++values) {
         const double value = file.slope * static_cast<double>(*values) + file.intercept;
         const double hu = std::isnan(value) ? air_hu : std::clamp<double>(value, lowest, highest);
         ++counts[std::lrint(hu - lowest)];
         const VoxelIndex coarse{i / group[0], j / group[1], 0};
-        // Outside its field of view a scanner writes far less than air.
-        if (has_voxel(shape, coarse)) sums[voxel_offset(shape, coarse)] += std::max(hu, air_hu - 24);
+        if (!has_voxel(shape, coarse)) continue;
+        sums[voxel_offset(shape, coarse)] += std::max(hu, air_hu - 24);
+        if (hu <= highest_unseen_hu) unseen[scan.hu.size() + voxel_offset(shape, coarse)] = 1;
       }
     }
   };
@@ -130,6 +136,8 @@ CtScan read_ct(const VoxelFile& file) {
   for (int hu = lowest; hu <= highest; ++hu) {
     if (counts[hu - lowest] > 0) scan.counts[hu] = counts[hu - lowest];
   }
+  unseen.resize(scan.hu.size());
+  if (scan.counts.begin()->first <= highest_unseen_hu) extend_field_of_view(scan, std::move(unseen));
   return scan;
 }
 
@@ -152,13 +160,13 @@ VoxelMask ct_outline(const CtScan& scan) {
     for (std::size_t at = 0; at < body.size(); ++at) body[at] &= is_solid(at) ? 1 : 0;
   }
   fill_cross_sections(scan.grid, body);
+  fill_cut_cavities(scan, body);
   return body;
 }
 
 // A pocket is judged by its inside, since gas blurred with its wall looks like lung.
 VoxelMask ct_lungs(const CtScan& scan, const VoxelMask& outline) {
   constexpr double least_inside_m3 = 2e-6;
-  constexpr int highest_gas_hu = -930;
   const Vec3 spacing = spacing_m(scan.grid);
   const double least_voxels = least_inside_m3 / (spacing[0] * spacing[1] * spacing[2]);
   VoxelMask pockets =

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "endorange/support/vectors.hpp"
 #include "voxels/block_columns.hpp"
 
 namespace endorange {
@@ -19,8 +20,8 @@ struct AlignedAxis {
 std::optional<AlignedAxis> aligned_axis(const VoxelGrid& grid, const Vec3& direction, const Vec3& point_m) {
   constexpr double most_sine = 1e-3;  // A quaternion in single precision is good to a third of this.
   for (int axis = 0; axis < 3; ++axis) {
-    if (vec::norm(vec::cross(vec::unit(grid.steps_m[axis]), direction)) > most_sine) continue;
-    const bool reversed = vec::dot(grid.steps_m[axis], direction) < 0;
+    if (unit_vector(as_vector(grid.steps_m[axis])).cross(as_vector(direction)).norm() > most_sine) continue;
+    const bool reversed = as_vector(grid.steps_m[axis]).dot(as_vector(direction)) < 0;
     const double point = std::round((VoxelLocator(grid).in_voxels(point_m)[axis] + 0.5) * 1000) / 1000;
     return AlignedAxis{axis, reversed, grid.shape[axis], spacing_m(grid)[axis],
                        reversed ? grid.shape[axis] - point : point};

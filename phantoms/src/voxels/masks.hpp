@@ -28,6 +28,17 @@ void for_each_neighbour(const VoxelIndex& shape, std::size_t offset, const Visit
   }
 }
 
+/// Calls `visit(voxel)` for the block's first voxels along `axis`, or with `side` 1 its last.
+template <class Visit>
+void for_each_on_face(const VoxelIndex& shape, int axis, int side, const Visit& visit) {
+  VoxelIndex face = shape;
+  face[axis] = 1;
+  for_each_voxel(face, [&](VoxelIndex voxel) {
+    voxel[axis] = side * (shape[axis] - 1);
+    visit(voxel);
+  });
+}
+
 /// Clears the voxels of `mask` that are connected to `seed`, and returns them in the order of their distance.
 std::vector<std::uint32_t> take_component(VoxelMask& mask, const VoxelIndex& shape, std::size_t seed,
                                           int skipped_axis = -1);

@@ -9,6 +9,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"
+#include "endorange/support/vectors.hpp"
 #include "voxels/masks.hpp"
 #include "voxels/site.hpp"
 #include "voxels/tissue_names.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 /// By number or name; else by name on either side of the body; else by tissue.
 std::vector<bool> parts_of_organ(const Anatomy& anatomy, const std::string& organ) {
-  const std::string tissue = tissue_of_structure(organ, anatomy.palette);
+  const std::string tissue = tissue_of_structure(organ, OwnTissues(anatomy.palette));
   const bool has_side = bare_letters(organ) != structure_key(organ);
   const std::array<std::function<bool(const LabelFacts&)>, 3> tests{
       [&](const LabelFacts& part) {
@@ -45,7 +46,7 @@ std::vector<bool> parts_of_organ(const Anatomy& anatomy, const std::string& orga
   throw InputError(
       "body.organ", fmt::format("the body has no {}", shown_text(organ)),
       fmt::format("give one of {}{}", fmt::join(present, ", "),
-                  anatomy.is_ct() && anatomy.organ_labels.empty() ? "; or add body.organ_labels" : ""));
+                  anatomy.is_ct() && anatomy.file_labels.empty() ? "; or add body.organ_labels" : ""));
 }
 
 /// The organ's voxels, or of a large one every few, with a border of others.
@@ -60,7 +61,7 @@ struct OrganBlock {
       stride[axis] = 1 + (bounds[axis].size() - 1) / most_a_side;
       first[axis] = bounds[axis].first - stride[axis];
       grid.shape[axis] = (bounds[axis].size() - 1) / stride[axis] + 3;
-      grid.steps_m[axis] = vec::scaled(whole.steps_m[axis], stride[axis]);
+      grid.steps_m[axis] = as_vec3(as_vector(whole.steps_m[axis]) * stride[axis]);
     }
     grid.origin_m = position_m(whole, centre_of(first));
     for_each_voxel(grid.shape, [&](VoxelIndex voxel) {
@@ -102,22 +103,22 @@ struct OrganBlock {
 
 Vec3 point_in_organ_m(const Anatomy& anatomy, const std::string& organ) {
   OrganBlock block(anatomy, parts_of_organ(anatomy, organ));
-  Vec3 sum_m{};
+  Eigen::Vector3d sum_m = Eigen::Vector3d::Zero();
   double count = 0;
   block.for_each_point([&](const Vec3& point_m) {
-    sum_m = vec::moved(sum_m, point_m, 1);
+    sum_m += as_vector(point_m);
     ++count;
   });
   if (count == 0)
     throw InputError("body.organ", "its voxels are too few and scattered", "give body.implant_mm");
   // Of voxels that are equally near, the same one is chosen however the file orders them.
   constexpr Vec3 tie_breaker_m{11e-6, 17e-6, 29e-6};
-  const Vec3 centroid_m = vec::moved(tie_breaker_m, sum_m, 1 / count);
+  const Eigen::Vector3d centroid_m = as_vector(tie_breaker_m) + 1 / count * sum_m;
   block.keep_inside();
   Vec3 best_m{};
   double least_m = HUGE_VAL;
   block.for_each_point([&](const Vec3& point_m) {
-    const double distance_m = vec::norm(vec::between(point_m, centroid_m));
+    const double distance_m = (centroid_m - as_vector(point_m)).norm();
     if (distance_m >= least_m) return;
     least_m = distance_m;
     best_m = point_m;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 #include "readers/formats.hpp"
 #include "voxels/site.hpp"
 
@@ -59,10 +60,10 @@ SiteLine site_on_picture_row(const Anatomy& anatomy, int number, std::optional<i
     }
     throw InputError("body.row", fmt::format("row {} misses the body in slice {}", row, number), remedy);
   }
-  const Vec3 way_out = vec::unit(grid.steps_m[0]);
-  const Vec3 up = vec::unit(grid.steps_m[2]);
+  const Vec3 way_out = as_vec3(unit_vector(as_vector(grid.steps_m[0])));
+  const Vec3 up = as_vec3(unit_vector(as_vector(grid.steps_m[2])));
   return {.through_m = position_m(grid, centre_of({0, row, slice})),
-          .axes = {vec::cross(up, way_out), up, way_out},
+          .axes = {as_vec3(as_vector(up).cross(as_vector(way_out))), up, way_out},
           .description = fmt::format("slice {}, row {}", number, row)};
 }
 

@@ -137,7 +137,8 @@ std::optional<LabelVolume> read_labels(VoxelFile& file, VoxelRange wanted) {
   try {
     file.read(wanted, [&](const StoredSlice& slice) {
       visit_voxel_type(slice.type, [&]<class Stored>(Stored /*zero*/) {
-        add_label_slice(file, static_cast<const Stored*>(slice.values), slice.slice, layers[slice.layer]);
+        add_label_slice(file.is_masks ? file.masks[slice.layer] : file,
+                        static_cast<const Stored*>(slice.values), slice.slice, layers[slice.layer]);
       });
     });
   } catch (const FoundHounsfieldUnits&) {

@@ -4,6 +4,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "endorange/support/parallel.hpp"
+#include "endorange/support/vectors.hpp"
 #include "voxels/block_columns.hpp"
 
 namespace endorange {
@@ -18,11 +19,9 @@ class FrameSampler {
   FrameSampler(const TissueBlock& block, const VoxelGrid& grid, const SiteLine& line, double pitch_m)
       : block_(block), shape_(grid.shape), level_m_(pitch_m / levels_per_pitch) {
     const VoxelLocator locator(grid);
-    origin_ = locator.in_voxels(line.through_m);
-    for (int axis = 0; axis < 3; ++axis) paces_[axis] = locator.offset_in_voxels(line.axes[axis]);
-    const Vec3 spacing = spacing_m(grid);
-    out_axis_ =
-        vec::main_axis({paces_[2][0] * spacing[0], paces_[2][1] * spacing[1], paces_[2][2] * spacing[2]});
+    origin_ = as_vector(locator.in_voxels(line.through_m));
+    for (int axis = 0; axis < 3; ++axis) paces_[axis] = as_vector(locator.offset_in_voxels(line.axes[axis]));
+    out_axis_ = main_axis(as_vec3(paces_[2].cwiseProduct(as_vector(spacing_m(grid)))));
   }
 
   [[nodiscard]] double level_m() const { return level_m_; }
@@ -35,18 +34,18 @@ class FrameSampler {
     double outside_m = inside_m + level_m_;
     for (int halving = 0; halving < 20; ++halving) {
       const double middle_m = (inside_m + outside_m) / 2;
-      (block_.interpolated(vec::moved(origin_, paces_[2], middle_m)) == outside_air ? outside_m : inside_m) =
+      (block_.interpolated(as_vec3(origin_ + middle_m * paces_[2])) == outside_air ? outside_m : inside_m) =
           middle_m;
     }
-    origin_ = vec::moved(origin_, paces_[2], inside_m);
+    origin_ += inside_m * paces_[2];
     return inside_m;
   }
 
   /// Looks at every other level, and at the one between only where they differ.
   [[nodiscard]] Column column(double x_m, double y_m, double floor_m) const {
-    const Vec3 start = foot(x_m, y_m);
+    const Eigen::Vector3d start = foot(x_m, y_m);
     const auto tissue_below = [&](int level) {
-      return block_.interpolated(vec::moved(start, paces_[2], (level - 0.5) * level_m_));
+      return block_.interpolated(as_vec3(start + (level - 0.5) * level_m_ * paces_[2]));
     };
     const auto [lowest_m, highest_m] = ends_m(x_m, y_m);
     const auto top = 2 * static_cast<int>(std::ceil(highest_m / level_m_ / 2));
@@ -67,8 +66,8 @@ class FrameSampler {
   }
 
  private:
-  [[nodiscard]] Vec3 foot(double x_m, double y_m) const {
-    return vec::moved(vec::moved(origin_, paces_[0], x_m), paces_[1], y_m);
+  [[nodiscard]] Eigen::Vector3d foot(double x_m, double y_m) const {
+    return origin_ + x_m * paces_[0] + y_m * paces_[1];
   }
 
   /// The heights at which a line is a voxel beyond the volume's ends.
@@ -81,8 +80,8 @@ class FrameSampler {
   const TissueBlock& block_;
   VoxelIndex shape_;
   double level_m_;
-  Vec3 origin_{};
-  std::array<Vec3, 3> paces_{};  ///< Voxels per metre, along each of the frame's axes.
+  Eigen::Vector3d origin_;
+  std::array<Eigen::Vector3d, 3> paces_;  ///< Voxels per metre, along each of the frame's axes.
   int out_axis_ = 0;
 };
 

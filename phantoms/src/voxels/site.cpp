@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 
 namespace endorange {
 namespace {
@@ -50,10 +51,11 @@ class BodyProbe {
       first_m = std::max(first_m, near_m);
       last_m = std::min(last_m, far_m);
     }
-    const double step_m = 0.25 / std::abs(pace[vec::main_axis(pace)]);
+    const double step_m = 0.25 / std::abs(pace[main_axis(pace)]);
     for (int step = 0; last_m - step * step_m > first_m; ++step) {
       const double distance_m = last_m - step * step_m;
-      const TissueIndex tissue = tissue_at(vec::moved(point_m, way, distance_m - step_m / 2));
+      const TissueIndex tissue =
+          tissue_at(as_vec3(as_vector(point_m) + (distance_m - step_m / 2) * as_vector(way)));
       if (tissue != outside_air)
         return BodyExit{distance_m, tissue, step == 0 && !is_skin(anatomy_.palette[tissue])};
     }
@@ -63,8 +65,9 @@ class BodyProbe {
   /// A direction that was estimated, and lies within its error of a voxel axis, is that axis.
   [[nodiscard]] Vec3 snapped(const Vec3& way) const {
     for (const Vec3& step_m : anatomy_.volume.grid().steps_m) {
-      const double cosine = vec::dot(way, vec::unit(step_m));
-      if (std::abs(cosine) > std::cos(2 * degree)) return vec::scaled(vec::unit(step_m), cosine > 0 ? 1 : -1);
+      const double cosine = as_vector(way).dot(unit_vector(as_vector(step_m)));
+      if (std::abs(cosine) > std::cos(2 * degree))
+        return as_vec3(unit_vector(as_vector(step_m)) * (cosine > 0 ? 1 : -1));
     }
     return way;
   }
@@ -79,8 +82,8 @@ class BodyProbe {
 template <class Visit>
 void for_each_in_ball(int radius, const Visit& visit) {
   for_each_voxel({2 * radius + 1, 2 * radius + 1, 2 * radius + 1}, [&](const VoxelIndex& index) {
-    const Vec3 point = vec::moved(centre_of(index), {1, 1, 1}, -radius);
-    if (vec::norm(point) <= radius) visit(point);
+    const Vec3 point = centre_of({index[0] - radius, index[1] - radius, index[2] - radius});
+    if (as_vector(point).norm() <= radius) visit(point);
   });
 }
 
@@ -94,24 +97,25 @@ std::optional<Vec3> shortest_way_out(const BodyProbe& probe, const Vec3& point_m
   };
   std::vector<Way> ways;
   for_each_in_ball(radius, [&](const Vec3& towards) {
-    if (vec::norm(towards) <= radius - 1) return;
-    const std::optional<BodyExit> exit = probe.exit(point_m, vec::unit(towards));
-    if (exit && !exit->is_cut) ways.push_back({vec::unit(towards), exit->distance_m});
+    if (as_vector(towards).norm() <= radius - 1) return;
+    const Vec3 way = as_vec3(unit_vector(as_vector(towards)));
+    const std::optional<BodyExit> exit = probe.exit(point_m, way);
+    if (exit && !exit->is_cut) ways.push_back({way, exit->distance_m});
   });
   if (ways.empty()) return std::nullopt;
   // Of equal ways, the one towards the front.
   const Way best = std::ranges::min(ways, {}, [](const Way& way) {
-    return way.length_m - 1e-5 * vec::dot(way.direction, {0.1, 1, 0.3});
+    return way.length_m - 1e-5 * as_vector(way.direction).dot(Eigen::Vector3d(0.1, 1, 0.3));
   });
   const double blur_m = std::max(probe.largest_voxel_m() / 2, 0.02 * best.length_m);
   Vec3 mean = best.direction;
   for (int round = 0; round < 3; ++round) {
-    Vec3 sum{};
+    Eigen::Vector3d sum = Eigen::Vector3d::Zero();
     for (const Way& way : ways) {
-      if (vec::dot(way.direction, mean) < std::cos(45 * degree)) continue;
-      sum = vec::moved(sum, way.direction, std::exp((best.length_m - way.length_m) / blur_m));
+      if (as_vector(way.direction).dot(as_vector(mean)) < std::cos(45 * degree)) continue;
+      sum += std::exp((best.length_m - way.length_m) / blur_m) * as_vector(way.direction);
     }
-    mean = vec::unit(sum);
+    mean = as_vec3(unit_vector(sum));
   }
   return probe.snapped(mean);
 }
@@ -120,13 +124,13 @@ std::optional<Vec3> shortest_way_out(const BodyProbe& probe, const Vec3& point_m
 std::optional<Vec3> skin_normal(const BodyProbe& probe, const Vec3& point_m) {
   constexpr int radius = 16;
   const double step_m = std::max(1.25 * millimetre, probe.largest_voxel_m() / 4);
-  Vec3 sum{};
+  Eigen::Vector3d sum = Eigen::Vector3d::Zero();
   for_each_in_ball(radius, [&](const Vec3& offset) {
-    if (probe.tissue_at(vec::moved(point_m, offset, step_m)) != outside_air)
-      sum = vec::moved(sum, offset, -1);
+    if (probe.tissue_at(as_vec3(as_vector(point_m) + step_m * as_vector(offset))) != outside_air)
+      sum -= as_vector(offset);
   });
-  if (vec::norm(sum) < 0.5) return std::nullopt;
-  return probe.snapped(vec::unit(sum));
+  if (sum.norm() < 0.5) return std::nullopt;
+  return probe.snapped(as_vec3(unit_vector(sum)));
 }
 
 /// The front, unless only another side of the volume shows skin, as in a block of layers.
@@ -142,14 +146,14 @@ Vec3 usual_way_out(const Anatomy& anatomy, const BodyProbe& probe, const Vec3& p
 }
 
 std::array<Vec3, 3> frame_around(const Vec3& way_out, const std::optional<Vec3>& given_up) {
-  const Vec3 up =
-      given_up.value_or(std::abs(vec::dot(way_out, to_head)) > std::cos(25 * degree) ? to_front : to_head);
-  const Vec3 across = vec::cross(vec::unit(up), way_out);
-  if (vec::norm(across) < 1e-3) {
+  const Vec3 up = given_up.value_or(
+      std::abs(as_vector(way_out).dot(as_vector(to_head))) > std::cos(25 * degree) ? to_front : to_head);
+  const Eigen::Vector3d across = unit_vector(as_vector(up)).cross(as_vector(way_out));
+  if (across.norm() < 1e-3) {
     throw InputError("body.up", "this lies along the way out",
                      "give a direction across it, or remove the key");
   }
-  return {vec::unit(across), vec::cross(way_out, vec::unit(across)), way_out};
+  return {as_vec3(unit_vector(across)), as_vec3(as_vector(way_out).cross(unit_vector(across))), way_out};
 }
 
 void check_skin_point(const BodyProbe& probe, const Vec3& point_m, const std::optional<Vec3>& way,
@@ -166,15 +170,16 @@ void check_skin_point(const BodyProbe& probe, const Vec3& point_m, const std::op
     throw InputError(
         "body.skin_point_mm",
         fmt::format("the body goes on for {:.0f} mm beyond this point, to {}", exit->distance_m / millimetre,
-                    point_text(vec::moved(point_m, *way, exit->distance_m))),
+                    point_text(as_vec3(as_vector(point_m) + exit->distance_m * as_vector(*way)))),
         "give a point on the skin, or another body.way_out; a point inside is body.implant_mm");
   }
 }
 
 std::string extent_text(const VoxelGrid& grid) {
-  return fmt::format("the volume reaches from {} to {}, counted towards the right, the front and the head",
-                     point_text(grid.origin_m),
-                     point_text(position_m(grid, vec::moved(centre_of(grid.shape), {1, 1, 1}, -1))));
+  return fmt::format(
+      "the volume reaches from {} to {}, counted towards the right, the front and the head",
+      point_text(grid.origin_m),
+      point_text(position_m(grid, as_vec3(as_vector(centre_of(grid.shape)) - Eigen::Vector3d::Ones()))));
 }
 
 }  // namespace
@@ -197,7 +202,7 @@ SiteLine choose_site(const Anatomy& anatomy, const VoxelSite& site) {
                 .description = "skin point",
                 .belt_axis = site.belt_axis};
   std::optional<Vec3> way = site.way_out ? site.way_out->direction : std::nullopt;
-  if (way) way = vec::unit(*way);
+  if (way) way = as_vec3(unit_vector(as_vector(*way)));
   if (site.skin_point_m) {
     line.through_m = *site.skin_point_m;
     if (!way) way = skin_normal(probe, line.through_m);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "endorange/support/vectors.hpp"
 #include "voxels/masks.hpp"
 
 namespace endorange {
@@ -23,10 +24,11 @@ std::array<VoxelRange, 3> voxels_along_region(const VoxelGrid& grid, const SiteL
   for (int corner = 0; corner < 8; ++corner) {
     const double x_m = (corner % 2 == 0 ? region.low_m : region.high_m)[0];
     const double y_m = (corner / 2 % 2 == 0 ? region.low_m : region.high_m)[1];
-    const Vec3 start =
-        locator.in_voxels(vec::moved(vec::moved(line.through_m, line.axes[0], x_m), line.axes[1], y_m));
+    const Vec3 start = locator.in_voxels(
+        as_vec3(as_vector(line.through_m) + x_m * as_vector(line.axes[0]) + y_m * as_vector(line.axes[1])));
     const double end = corner < 4 ? -1 : grid.shape[out_axis];
-    const Vec3 voxels = vec::moved(start, pace, (end - start[out_axis]) / pace[out_axis]);
+    const Vec3 voxels =
+        as_vec3(as_vector(start) + ((end - start[out_axis]) / pace[out_axis]) * as_vector(pace));
     for (int axis = 0; axis < 3; ++axis) {
       const double index = std::clamp(std::round(voxels[axis]), -1e6, 1e6);
       const VoxelRange around{static_cast<int>(index - border), static_cast<int>(index + border)};
@@ -47,7 +49,7 @@ TissueBlock::TissueBlock(const Anatomy& anatomy, const SiteLine& line, const Box
   const Vec3 pace = locator.offset_in_voxels(line.axes[2]);
   const Vec3 spacing = spacing_m(grid);
   const Vec3 cosines{pace[0] * spacing[0], pace[1] * spacing[1], pace[2] * spacing[2]};
-  out_axis_ = vec::main_axis(cosines);
+  out_axis_ = main_axis(cosines);
   out_step_ = pace[out_axis_] > 0 ? 1 : -1;
   const std::array<VoxelRange, 3> ranges = voxels_along_region(grid, line, region, out_axis_);
   for (int axis = 0; axis < 3; ++axis) {

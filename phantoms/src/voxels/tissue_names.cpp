@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "endorange/support/errors.hpp"
 #include "endorange/support/text.hpp"
 
 namespace endorange {
@@ -143,18 +144,43 @@ std::string structure_key(std::string_view name) {
   return key;
 }
 
-std::string tissue_of_exact_name(std::string_view name, std::span<const Tissue> own) {
+OwnTissues::OwnTissues(std::span<const Tissue> tissues) {
+  for (const Tissue& tissue : tissues) add(tissue);
+}
+
+void OwnTissues::add(const Tissue& tissue) { by_letters_[bare_letters(tissue.name)].push_back(tissue); }
+
+std::span<const Tissue> OwnTissues::spelled_like(std::string_view name) const {
+  const auto found = by_letters_.find(bare_letters(name));
+  return found == by_letters_.end() ? std::span<const Tissue>() : found->second;
+}
+
+Tissue OwnTissues::find(std::string_view name, std::string_view place) const {
+  try {
+    return find_tissue(name, spelled_like(name), place);
+  } catch (const InputError&) {
+    // The message offers the nearest name, and a file's thousands would make that slow for each of its
+    // faults.
+    constexpr std::size_t most_offered = 1000;
+    std::vector<Tissue> offered;
+    for (auto entry = by_letters_.begin(); entry != by_letters_.end() && offered.size() < most_offered;
+         ++entry)
+      offered.push_back(entry->second.front());
+    return find_tissue(name, offered, place);
+  }
+}
+
+std::string tissue_of_exact_name(std::string_view name, const OwnTissues& own) {
+  static const OwnTissues built_in(built_in_tissues());
   const std::string letters = bare_letters(name);
   if (letters.empty()) return "";
-  for (const std::span<const Tissue> tissues : {own, built_in_tissues()}) {
-    const auto found =
-        std::ranges::find(tissues, letters, [](const Tissue& tissue) { return bare_letters(tissue.name); });
-    if (found != tissues.end()) return found->name;
+  for (const std::span<const Tissue> found : {own.spelled_like(name), built_in.spelled_like(name)}) {
+    if (!found.empty()) return found.front().name;
   }
   return known_structures().contains(letters) ? known_structures().at(letters) : "";
 }
 
-std::string tissue_of_structure(std::string_view name, std::span<const Tissue> own, bool whole_organs) {
+std::string tissue_of_structure(std::string_view name, const OwnTissues& own, bool whole_organs) {
   static const TissuesByKey contents =
       tissues_by_key({{"blood", "aorta"}, {"bile", "gallbladder"}, {"body_fluid", "urinarybladder"}});
   const std::string key = structure_key(name);

@@ -5,6 +5,7 @@
 
 #include "bodies/body_kinds.hpp"
 #include "endorange/support/constants.hpp"
+#include "endorange/support/vectors.hpp"
 #include "voxels/block_columns.hpp"
 
 namespace endorange {
@@ -68,8 +69,10 @@ class PlacedAnatomy {
   }
 
   [[nodiscard]] VoxelPlacement placement(const Box& region) const {
-    VoxelPlacement placed{
-        vec::moved(line_.through_m, line_.axes[2], columns_.skin_m), line_.axes, {}, anatomy_.file.notes};
+    VoxelPlacement placed{as_vec3(as_vector(line_.through_m) + columns_.skin_m * as_vector(line_.axes[2])),
+                          line_.axes,
+                          {},
+                          anatomy_.file.notes};
     if (line_.through_implant) placed.depth_m = columns_.skin_m;
     if (is_resampled_) {
       placed.notes.push_back(fmt::format("the voxels are resampled to columns {:g} mm apart",
@@ -92,11 +95,11 @@ class PlacedAnatomy {
     std::optional<TissueIndex> above;
     for (int step = 0; (step + 0.5) * step_m < reach_m; ++step) {
       const double depth_m = step * step_m;
-      const VoxelIndex voxel = locator.voxel_at(
-          vec::moved(line_.through_m, line_.axes[2], columns_.skin_m - depth_m - step_m / 2));
+      const VoxelIndex voxel = locator.voxel_at(as_vec3(
+          as_vector(line_.through_m) + (columns_.skin_m - depth_m - step_m / 2) * as_vector(line_.axes[2])));
       if (!has_voxel(grid.shape, voxel)) {
         if (above) return;
-      } else if (anatomy_.volume.at(voxel) != background_part) {
+      } else if (!anatomy_.parts[anatomy_.volume.at(voxel)].is_unlabelled) {
         above = anatomy_.tissue_at(voxel);
       } else if (above && !is_skin(anatomy_.palette[*above]) && block_.at(voxel) != outside_air) {
         throw InputError(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/support/vectors.hpp"
 #include "voxels/site.hpp"
 
 namespace endorange {
@@ -18,7 +19,8 @@ std::vector<LabelFacts> occurring_labels(std::vector<LabelFacts> labels) {
 
 std::vector<std::pair<std::string, double>> tissue_volumes_m3(const Anatomy& anatomy) {
   const auto& steps_m = anatomy.volume.grid().steps_m;
-  const double voxel_m3 = std::abs(vec::dot(steps_m[0], vec::cross(steps_m[1], steps_m[2])));
+  const double voxel_m3 =
+      std::abs(as_vector(steps_m[0]).dot(as_vector(steps_m[1]).cross(as_vector(steps_m[2]))));
   std::map<std::string, double> by_name;
   for (const LabelFacts& part : occurring_labels(anatomy.parts)) {
     if (!part.tissue.empty() && part.tissue != "air")
@@ -50,7 +52,7 @@ BodySlice anatomy_slice(const Anatomy& anatomy, int normal, Vec3 point_m) {
   const VoxelLocator locator(anatomy.volume.grid());
   const int across = normal == 0 ? 1 : 0;
   const int up = normal == 2 ? 1 : 2;
-  const Vec3 size_m = vec::between(box.low_m, box.high_m);
+  const Vec3 size_m = as_vec3(as_vector(box.high_m) - as_vector(box.low_m));
   const double voxel_m = std::ranges::min(spacing_m(anatomy.volume.grid()));
   BodySlice slice;
   slice.left_m = box.low_m[across];
@@ -60,13 +62,14 @@ BodySlice anatomy_slice(const Anatomy& anatomy, int normal, Vec3 point_m) {
   slice.rows = std::max(2, static_cast<int>(std::lround(size_m[up] / slice.pixel_m)));
   slice.names = {"air"};
   std::vector<std::optional<std::uint16_t>> shown_as(anatomy.parts.size());
-  const auto position_of = [&slice](const LabelFacts& part) {
+  std::map<std::string, std::uint16_t> positions{{"air", 0}};
+  const auto position_of = [&](const LabelFacts& part) {
     std::string name = part.tissue;
     if (name.empty())
       name = slice.names.size() < most_names ? fmt::format("label {}", part.label) : "other labels";
-    const auto position = std::ranges::find(slice.names, name) - slice.names.begin();
-    if (position == std::ssize(slice.names)) slice.names.push_back(name);
-    return static_cast<std::uint16_t>(position);
+    const auto [entry, is_new] = positions.try_emplace(name, static_cast<std::uint16_t>(slice.names.size()));
+    if (is_new) slice.names.push_back(name);
+    return entry->second;
   };
   for_each_voxel({slice.columns, slice.rows, 1}, [&](const VoxelIndex& pixel) {
     point_m[across] = slice.left_m + (pixel[0] + 0.5) * slice.pixel_m;
@@ -93,7 +96,8 @@ VoxelSurvey survey_voxels(const VoxelSettings& given, std::span<const Tissue> ow
   survey.spacing_m = spacing_m(survey.grid);
   survey.axes = letters_of_axes(survey.grid);
   survey.is_ct = anatomy.is_ct();
-  survey.mapping = occurring_labels(survey.is_ct ? anatomy.organ_labels : anatomy.parts);
+  survey.mapping =
+      occurring_labels(survey.is_ct || !anatomy.file_labels.empty() ? anatomy.file_labels : anatomy.parts);
   if (!survey.is_ct) survey.labels = survey.mapping;
   for (const auto& [hu, voxels] : anatomy.ct_counts) survey.labels.push_back({hu, voxels});
   survey.tissue_volumes_m3 = tissue_volumes_m3(anatomy);

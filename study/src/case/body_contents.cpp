@@ -53,6 +53,9 @@ void mark_keys_that_file_lacks(KeyTable& root, const FieldSettings& fields) {
                                   without(&BodyContents::has_fat)});
   root.idle({"body.fat_below_hu", "body.bone_above_hu"},
             {"body.file holds labels", "give a CT", without(&BodyContents::is_ct)});
+  root.idle({"body.wall_muscle_mm", "body.wall_fat_mm", "body.allow_bare_organs"},
+            {"a CT shows the body's own wall", "give the organ labels as body.file",
+             without([](const BodyContents& body) { return !body.is_ct; })});
   if (!std::get<VoxelSettings>(fields.body).organ_labels) {
     root.idle({"body.dataset"},
               {"body.file has no datasets", "give an HDF5 file", without(&BodyContents::has_datasets)});

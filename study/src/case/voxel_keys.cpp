@@ -150,6 +150,8 @@ void define_layout_keys(KeyTable& table, VoxelLayout& layout) {
     table.idle({"value_type", "big_endian", "header_bytes"},
                {"it describes a raw file, which also needs its shape", "add shape = [x, y, z]"});
   }
+  if (layout.type == uint8 || layout.type == int8)
+    table.idle({"big_endian"}, {"each voxel has one byte", "give the file's body.value_type"});
 }
 
 constexpr int austin_chest_slice = 1427;
@@ -200,6 +202,21 @@ void define_site_keys(KeyTable& table, VoxelSettings& body) {
   }
 }
 
+void define_wall_keys(KeyTable& table, VoxelSettings& body) {
+  std::optional<double> muscle_m;
+  std::optional<double> fat_m;
+  const format::Number thickness{millimetre, 0, 200};
+  table.key("wall_muscle_mm", muscle_m, thickness, "for organ labels with no body: muscle around their hull");
+  table.key("wall_fat_mm", fat_m, thickness, "and fat around that, under the skin");
+  if (table.given("wall_muscle_mm") != table.given("wall_fat_mm")) {
+    table.refuse(table.given("wall_fat_mm") ? "wall_muscle_mm" : "wall_fat_mm",
+                 "a wall needs both its thicknesses", "give wall_muscle_mm and wall_fat_mm; either may be 0");
+  }
+  if (!muscle_m || !fat_m) return;
+  body.wall = {*muscle_m, *fat_m};
+  body.skin_m = 2 * millimetre;
+}
+
 }  // namespace
 
 void define_voxel_keys(KeyTable& table, VoxelSettings& body) {
@@ -209,8 +226,9 @@ void define_voxel_keys(KeyTable& table, VoxelSettings& body) {
   table.key("mapping", body.mapping, LabelMappingFormat{},
             "tissues by label, as `endorange phantom` writes them");
   define_site_keys(table, body);
+  define_wall_keys(table, body);
   if (table.key("skin_mm", body.skin_m, format::Number{millimetre, 0, 10},
-                "a skin in place of the file's; left out, 2 for a CT") &&
+                "a skin in place of the file's; left out, 2 for a CT or a wall") &&
       body.skin_m > 0.0 && body.skin_m < 0.5 * millimetre) {
     table.refuse("skin_mm", "a skin this thin would have holes", "give 0.5 or more, or 0 to add none");
   }
@@ -222,8 +240,9 @@ void define_voxel_keys(KeyTable& table, VoxelSettings& body) {
             "accept organs with only air around them");
   define_layout_keys(table, body.layout);
   if (body.slice) {
-    table.idle({"extend_cut_faces"}, {"a body that is entered by slice and row ends with its pictures",
-                                      "place the implant by a point or an organ"});
+    table.idle({"extend_cut_faces", "wall_muscle_mm", "wall_fat_mm", "allow_bare_organs"},
+               {"a body that is entered by slice and row stays as its pictures are",
+                "place the implant by a point or an organ"});
   }
 }
 

@@ -105,6 +105,12 @@ struct CtThresholds {
   double bone_above_hu = 200;
 };
 
+/// Around organ labels that have no body.
+struct BodyWall {
+  double muscle_m = 0;
+  double fat_m = 0;
+};
+
 enum class BuiltInNames { austinman, totalsegmentator };
 
 using LabelTexts = std::map<std::int64_t, std::string>;
@@ -124,6 +130,7 @@ struct VoxelSettings {
   std::optional<std::variant<LabelTexts, std::filesystem::path>> mapping{};  ///< Tissues by label.
   VoxelSite site{};
   std::optional<double> skin_m{};
+  std::optional<BodyWall> wall{};
   CtThresholds ct{};
   bool extend_cut_faces = true;
   bool allow_bare_organs = false;

@@ -47,6 +47,7 @@ struct VoxelSurvey {
 /// What the settings of a body have to work on.
 struct BodyContents {
   std::vector<std::string> tissues{};  ///< That it is made of, anywhere.
+  std::vector<Tissue> of_file{};       ///< With the materials that only a body's file defines.
   bool has_fat = false;                ///< For `fat_tissue` to stand for.
   bool is_ct = false;
   bool has_datasets = false;
