@@ -201,7 +201,9 @@ class DamagedFiles(ProgramTest):
             self.refused("a.nrrd", start + pack(voxels)[:-6], "cut short")
             for data in pack(voxels + b"\r\n"), pack(voxels) + b"\n", pack(voxels[:99]) + pack(voxels[99:]):
                 (self.dir / "a.nrrd").write_bytes(start + data)
-                self.assertEqual(bodies.counts_in(self.json("phantom", "a.nrrd")), [(i, 64) for i in range(8)])
+                self.assertEqual(
+                    bodies.counts_in(self.json("phantom", "a.nrrd")), [(i, 64) for i in range(8)]
+                )
 
     def test_headers_in_text(self):
         bodies.write_nrrd(self.dir / "n.nrrd", LABELS, AFFINE)

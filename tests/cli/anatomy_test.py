@@ -84,7 +84,11 @@ class Mapping(ProgramTest):
 
     def test_each_mask_has_its_own_slope(self):
         (self.dir / "masks").mkdir()
-        for name, label, kind in ("liver", bodies.LIVER, "u1"), ("rib", bodies.BONE, "i1"), ("fat", bodies.FAT, "f4"):
+        for name, label, kind in (
+            ("liver", bodies.LIVER, "u1"),
+            ("rib", bodies.BONE, "i1"),
+            ("fat", bodies.FAT, "f4"),
+        ):
             mask = nib.Nifti1Image((label == LABELS).astype(float), AFFINE, dtype=kind)
             nib.save(mask, self.dir / f"masks/{name}.nii.gz")
         self.assertAlmostEqual(nib.load(self.dir / "masks/liver.nii.gz").dataobj.slope, 1 / 255)

@@ -91,7 +91,9 @@ class Walls(ProgramTest):
         self.keys = [*NEAR, 'body.mapping={1="bone_cortical", 2="liver"}', "body.way_out=front"]
 
     def path(self, z_mm, *keys):
-        facts = self.json("phantom", "organs.nii", *sets(*self.keys, f"body.implant_mm=[0, 0, {z_mm}]", *keys))
+        facts = self.json(
+            "phantom", "organs.nii", *sets(*self.keys, f"body.implant_mm=[0, 0, {z_mm}]", *keys)
+        )
         self.assertEqual(facts["shape"], list(self.stored.shape))
         return [layer["tissue"] for layer in facts["path"]], [layer["from_mm"] for layer in facts["path"]]
 
@@ -101,7 +103,9 @@ class Walls(ProgramTest):
             self.stored, affine = bodies.stored_as(self.labels, self.affine, order, flips)
             bodies.write_nifti(self.dir / "organs.nii", self.stored, affine)
             tissues, from_mm = self.path(0, *wall)
-            self.assertEqual(tissues, ["skin_dry", "fat", "muscle", "bone_cortical", "muscle", "fat", "liver"])
+            self.assertEqual(
+                tissues, ["skin_dry", "fat", "muscle", "bone_cortical", "muscle", "fat", "liver"]
+            )
             # Each interface is good to a voxel.
             np.testing.assert_allclose(from_mm, [0, 2, 10, 22, 29, 32, 48], atol=1)
             tissues, from_mm = self.path(8, *wall, "body.skin_mm=3")

@@ -10,6 +10,7 @@
 #include "endorange/simulation/device_choice.hpp"
 #include "endorange/simulation/run_archive.hpp"
 #include "endorange/support/stopwatch.hpp"
+#include "sweep/same_bodies.hpp"
 
 namespace endorange {
 namespace {
@@ -69,12 +70,15 @@ CheckOutcome check_study(const StudyRequest& request) {
   const auto plan = [&](const Case& settings, const RunLayout& layout) {
     count_runs(settings, layout, outcome);
     std::mutex mutex;
-    SweepPlanner(settings).visit(sample_of_points(outcome.points),
-                                 [&](std::size_t index, const SweepPlanner::Point& point) {
-                                   const RunCost cost = cost_of_run(point);
-                                   const std::scoped_lock lock(mutex);
-                                   planned[index] = {point.plan.summary(), cost};
-                                 });
+    std::vector<std::string> fingerprints(outcome.points);
+    SweepPlanner(settings).visit(
+        sample_of_points(outcome.points), [&](std::size_t index, const SweepPlanner::Point& point) {
+          const RunCost cost = cost_of_run(point);
+          const std::scoped_lock lock(mutex);
+          planned[index] = {point.plan.summary(), cost};
+          fingerprints[index] = point.plan.fingerprint(point.plan.depths_m().front());
+        });
+    refuse_same_bodies(*settings.sweep, fingerprints);
   };
   static_cast<void>(read_swept_case(request, plan, &outcome.skipped));
 

@@ -4,8 +4,11 @@
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/uniform_real_distribution.hpp>
 #include <cmath>
+#include <map>
+#include <mutex>
 
 #include "endorange/phantoms/body.hpp"
+#include "endorange/phantoms/voxel_survey.hpp"
 #include "endorange/solver/layered.hpp"
 #include "endorange/support/errors.hpp"
 
@@ -17,7 +20,7 @@ struct TissueLayer {
   double thickness_m = 0;
 };
 
-/// The antenna's own pixels go to the tissue above them. None if a material is known only to the body's file.
+/// The antenna's own pixels go to the tissue above them.
 std::vector<TissueLayer> layers_on_implant_line(const BodySlice& slice,
                                                 const std::vector<Tissue>& own_tissues) {
   const int column = std::clamp(static_cast<int>(-slice.left_m / slice.pixel_m), 0, slice.columns - 1);
@@ -28,16 +31,37 @@ std::vector<TissueLayer> layers_on_implant_line(const BodySlice& slice,
     const std::string& name = slice.names.at(slice.pixels.at(std::size_t{1} * row * slice.columns + column));
     if (layers.empty() || (name != last && name != "insulation" && name != "metal")) {
       last = name;
-      try {
-        layers.push_back({find_tissue(name == "internal_air" ? "air" : name, own_tissues, "")});
-      } catch (const InputError&) {
-        return {};
-      }
+      layers.push_back({find_tissue(name == "internal_air" ? "air" : name, own_tissues, "body.file")});
     }
     layers.back().thickness_m += slice.pixel_m;
   }
   return layers;
 }
+
+/// A run's picture holds only names, and some materials are defined nowhere but in the body's file.
+class PicturedLayers {
+ public:
+  explicit PicturedLayers(const RunGroup& group) : group_(&group) {}
+
+  std::vector<TissueLayer> of(std::size_t position, const Run& run) {
+    try {
+      return layers_on_implant_line(run.slice, group_->fields.own_tissues);
+    } catch (const InputError&) {
+      const std::scoped_lock lock(mutex_);
+      if (!by_body_.contains(run.body_digest)) {
+        const FieldSettings fields = group_->fields_of(position);
+        const std::vector<Tissue> tissues = contents_of(fields.body, fields.own_tissues).of_file;
+        by_body_[run.body_digest] = layers_on_implant_line(run.slice, tissues);
+      }
+      return by_body_.at(run.body_digest);
+    }
+  }
+
+ private:
+  const RunGroup* group_;
+  std::mutex mutex_;
+  std::map<std::string, std::vector<TissueLayer>> by_body_;
+};
 
 std::vector<TissueLayer> layers_of_settings(const FieldSettings& settings) {
   const std::unique_ptr<Body> body = make_body(settings.body, settings.own_tissues, {});
@@ -158,13 +182,21 @@ OverlyingTissue overlying_tissue(std::vector<TissueLayer> layers, double depth_m
 }  // namespace
 
 LayeredEquivalents layered_equivalents(const RunGroup& group) {
-  return [&group](std::size_t position, const Run& run) -> LayeredEquivalent {
+  return [&group, pictured = std::make_shared<PicturedLayers>(group)](std::size_t position,
+                                                                      const Run& run) -> LayeredEquivalent {
     if (group.fields.solver.engine == EngineKind::layered) {
       const auto own_layers = [&group, position] { return layers_of_settings(group.fields_of(position)); };
       return {.fields = variations_on(own_layers, run), .is_exact = true};
     }
     if (run.slice.pixels.empty()) return {};
-    const std::vector<TissueLayer> layers = layers_on_implant_line(run.slice, group.fields.own_tissues);
+    std::vector<TissueLayer> layers;
+    try {
+      layers = pictured->of(position, run);
+    } catch (const InputError& error) {
+      // Stored runs outlive their body's file, and only gp.layered_bodies cannot do without it.
+      return {.fields = variations_on(
+                  [error]() -> std::vector<TissueLayer> { throw InputError(error.faults()); }, run)};
+    }
     if (layers.empty()) return {};
     return {.fields = variations_on([layers] { return layers; }, run),
             .overlying = overlying_tissue(layers, run.depth_m, group.fields.pulse.center_hz)};

@@ -5,6 +5,7 @@
 #include "endorange/simulation/device_choice.hpp"
 #include "endorange/study/population_file.hpp"
 #include "sweep/run_layout.hpp"
+#include "sweep/same_bodies.hpp"
 
 namespace endorange {
 
@@ -40,6 +41,7 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
 
   Demands demands;
   std::mutex demands_mutex;
+  std::vector<std::string> fingerprints(sweep_->size());
   visit(points, [&](std::size_t index, const Point& planned) {
     for (PlannedRun* run : runs_at_point.at(index)) {
       if (planned.fields.depths_m.empty()) {
@@ -49,6 +51,7 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
       }
       run->fingerprint = planned.plan.fingerprint(run->depth_m);
     }
+    fingerprints[index] = runs_at_point.at(index).front()->fingerprint;
     const std::scoped_lock lock(demands_mutex);
     const FieldPlanSummary& summary = planned.plan.summary();
     demands.memory_bytes = std::max(demands.memory_bytes, summary.memory_bytes);
@@ -56,6 +59,7 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
     demands.disk_bytes[index] = summary.disk_bytes;
     demands.has_grids |= planned.fields.solver.engine == EngineKind::fdtd;
   });
+  refuse_same_bodies(*sweep_, fingerprints);
   return demands;
 }
 
