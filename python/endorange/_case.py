@@ -90,7 +90,8 @@ class Case:
         return tomllib.loads(self._text)
 
     def save(self, file: PathLike) -> None:
-        Path(file).write_text(self._text, encoding="utf-8")
+        """Replaces an unedited case that was saved before, and no other file."""
+        _core.save_case(file=file, text=self._text)
 
     def __repr__(self) -> str:
         return f"<Case {', '.join(filter(None, [self._file, *self._overrides]))}>"

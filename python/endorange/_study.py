@@ -175,7 +175,9 @@ class Study:
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).absolute()
         self._manifest = Snapshot(self.folder / "study.json", lambda text: json.loads(text) | {"case": None})
-        self._case = Snapshot(self.folder / "case.toml")
+        filled = self.folder / "filled_case.toml"
+        self._case_file = filled if filled.exists() else self.folder / "case.toml"
+        self._case = Snapshot(self._case_file)
         self._summary = Snapshot(self.folder / "summary.json")
         if self._manifest.content is None:
             self.status()  # Says what is wrong with it.
@@ -193,7 +195,7 @@ class Study:
     @cached_property
     def case(self) -> Case:
         self._case.require_current()
-        return Case.load(self.folder / "case.toml")
+        return Case.load(self._case_file)
 
     @cached_property
     def runs(self) -> Runs:

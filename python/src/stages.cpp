@@ -11,6 +11,7 @@
 #include "endorange/study/status.hpp"
 #include "endorange/study/tissue_stage.hpp"
 #include "endorange/support/constants.hpp"
+#include "endorange/support/output_files.hpp"
 
 namespace endorange {
 namespace {
@@ -43,6 +44,16 @@ py::object call_case_text(Call& call) {
   std::string text;
   call.run([&](const Observer& /*unused*/) { text = read_case(request.case_file, request.overrides).text; });
   return python_text(text);
+}
+
+py::object call_save_case(Call& call) {
+  std::filesystem::path file;
+  std::string text;
+  call.take("file", file).take("text", text);
+  call.run([&](const Observer& observer) {
+    OutputText(file, {"case"}, {}, text.substr(0, text.find('\n'))).write(text, observer);
+  });
+  return py::none();
 }
 
 py::object call_check(Call& call) {
@@ -112,6 +123,7 @@ py::object call_tissues(Call& call) {
 
 void bind_stages(py::module_& module) {
   bind_call(module, "case_text", call_case_text);
+  bind_call(module, "save_case", call_save_case);
   bind_call(module, "check", call_check);
   bind_call(module, "converge", call_converge);
   bind_call(module, "run", call_stage<run_study>);

@@ -66,6 +66,19 @@ void remove_partial_writes(const std::filesystem::path& file) {
   }
 }
 
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (!error) return;
+  write_atomically(to, [&](const std::filesystem::path& partial) { copy_file(from, partial); });
+  std::filesystem::remove(from);
+}
+
+std::filesystem::path made_folder(std::filesystem::path folder) {
+  create_directories(folder);
+  return folder;
+}
+
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
   if (!is_directory(folder)) return {};
   return {std::filesystem::directory_iterator(folder), std::filesystem::directory_iterator()};

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <stdexcept>
 #include <utility>
+#include <system_error>
+#include <cstdlib>
 
 namespace endorange {
 namespace {
@@ -17,23 +19,36 @@ constexpr std::size_t max_dataset_values = 1'000'000'000;
 
 std::recursive_mutex hdf5_turns;
 
-/// Passes on an identifier or status, or throws with the innermost cause on HDF5's error stack.
+/// The innermost cause on HDF5's error stack.
+struct Hdf5Failure {
+  Hdf5Failure() {
+    const auto note = [](unsigned depth, const H5E_error2_t* error, void* failure) -> herr_t {
+      if (depth == 0) static_cast<Hdf5Failure*>(failure)->take(*error);
+      return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note, this);
+  }
+
+  void take(const H5E_error2_t& error) {
+    if (error.desc != nullptr) cause = error.desc;
+    constexpr std::string_view lead = "errno = ";
+    if (const std::size_t found = cause.find(lead); found != std::string::npos)
+      system_error = std::atoi(&cause[found + lead.size()]);
+    if (error.min_num == H5E_NOSPACE || error.min_num == H5E_CANTALLOC) system_error = ENOMEM;
+  }
+
+  std::string cause;
+  int system_error = 0;
+};
+
+/// Passes on an identifier or status, or throws.
 template <class Result>
 Result hdf5_checked(Result result, const std::string& subject) {
   if (result >= 0) return result;
-  std::string cause;
-  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
-  // Of a failed system call, HDF5 gives addresses and a date too.
-  constexpr std::string_view system_cause = "error message = '";
-  if (const std::size_t found = cause.find(system_cause); found != std::string::npos) {
-    cause.erase(0, found + system_cause.size());
-    cause = cause.substr(0, cause.find('\''));
-  }
-  throw std::runtime_error(fmt::format("HDF5 failed at {}: {}", subject, cause));
+  const Hdf5Failure failure;
+  const std::string failed = "HDF5 failed at " + subject;
+  if (failure.system_error != 0) throw std::system_error(failure.system_error, std::generic_category(), failed);
+  throw std::runtime_error(fmt::format("{}: {}", failed, failure.cause));
 }
 
 template <class Number>
@@ -99,7 +114,14 @@ Hdf5File::Hdf5File(const std::filesystem::path& file, Mode mode) : turn_(hdf5_tu
   // Files are never changed in place, and cluster file systems often have no locks.
   H5Pset_file_locking(access.id(), false, true);
   if (mode == Mode::read) {
-    id_ = hdf5_checked(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()), "opening the file");
+    id_ = H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id());
+    if (id_ < 0 && Hdf5Failure().system_error == 0) {
+      // HDF5 refuses a file that this process has open with other flags, as h5py's are, unless the driver
+      // differs. This one does not pass on the system's errors, so it comes second.
+      H5Pset_fapl_stdio(access.id());
+      id_ = H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id());
+    }
+    hdf5_checked(id_, "opening the file");
     return;
   }
   H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18,

@@ -145,7 +145,8 @@ std::vector<std::byte> SectionedFile::read_bytes(std::uint64_t start, std::uint6
   std::ifstream stream(file_, std::ios::binary);
   stream.seekg(static_cast<std::streamoff>(start));
   if (!stream.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(count))) {
-    throw std::runtime_error("it cannot be read");
+    if (stream.eof()) throw std::runtime_error("it is cut short");
+    throw std::system_error(errno, std::generic_category(), "cannot read " + file_.string());
   }
   return bytes;
 }

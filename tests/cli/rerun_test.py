@@ -79,7 +79,13 @@ class Rerun(ProgramTest):
         own = ["simulate", "out/case.toml", "-o", "out"]
         self.assertEqual(self.reused(*own), [False] * 4)
         self.assertEqual(self.reused(*own), [True] * 4)
-        self.assertEqual([path.read_text() for path in self.out.glob("superseded/*")], [TINY_CASE])
+        self.assertEqual((self.out / "case.toml").read_text(), TINY_CASE)
+        first = self.json("report", "out")["ranging"][0]["n"]
+        self.assertIn("filled_case.toml", self.call("estimate", "out", *sets("noise.draws=6")).stderr)
+        self.assertEqual(self.json("report", "out")["ranging"][0]["n"], 2 * first)
+        self.assertEqual(self.json("run", *own[1:])["ranging"][0]["n"], first)
+        self.assertEqual(self.json("report", "out")["ranging"][0]["n"], first)
+        self.assertEqual((self.out / "case.toml").read_text(), TINY_CASE)
 
     def test_a_failed_write_is_status_1_and_leaves_no_run(self):
         def limit_file_size():

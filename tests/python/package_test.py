@@ -63,6 +63,23 @@ class Cases(PackageTest):
         self.assertEqual((keys["solver"]["symmetry"], keys["ranging"]["seed"]), (False, 2**62 + 1))
         self.assertEqual(endorange.Case(keys).text, case.text)
 
+    def test_saving_replaces_only_a_saved_case(self):
+        tiny = endorange.Case.load("tiny.toml")
+        tiny.save("saved.toml")
+        EXACT.save("saved.toml")
+        self.assertEqual(Path("saved.toml").read_text(), EXACT.text)
+        before = self.snapshot()
+        self.assertRaisesRegex(endorange.InputError, "would be lost", tiny.save, "tiny.toml")
+        self.assertTrue(self.snapshot() == before)
+
+    def test_a_run_that_h5py_holds_open_is_reused(self):
+        study = endorange.simulate(EXACT, "out")
+        with study.runs[0].open() as file:
+            inode = os.stat(file.filename).st_ino
+            endorange.simulate(EXACT, "out")
+            self.assertEqual(study.runs[0].file.stat().st_ino, inode)
+        self.assertFalse(Path("out/superseded").exists())
+
     def test_an_update_keeps_the_rest_and_leaves_the_original(self):
         tiny = endorange.Case.load("tiny.toml")
         finer = tiny.updated({"body.layers[0].tissue": "muscle"}, solver={"cell_mm": 1})

@@ -15,8 +15,8 @@ namespace endorange {
 struct FinishedFolder {
   FinishedFolder() {
     simulate({}, first_runs);
-    for (const char* name : {"errors.csv", "ranging.json", "summary.json", "report.html"})
-      write_file(dir / name, name);
+    for (const char* name : {"errors.csv", "ranging.json"}) folder.files().write(output_kind::estimates, name, name);
+    for (const char* name : {"summary.json", "report.html"}) folder.files().write(output_kind::report, name, name);
   }
 
   static CaseFile study(const std::vector<std::string>& overrides) {
@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(the_same_case_keeps_everything) {
 BOOST_AUTO_TEST_CASE(runs_of_another_case_are_shelved_and_taken_back) {
   BOOST_TEST(simulate({"solver.decay_db=55"}, {planned(40, "c")}) == 1);
   BOOST_TEST(names_in("runs") == Names{"depth_40mm.h5"});
-  BOOST_TEST(names_in("") == (Names{"case.toml", "runs", "runs.csv", "study.json", "superseded", "work"}));
+  BOOST_TEST(names_in("") == (Names{".endorange-files", "case.toml", "runs", "runs.csv", "study.json", "superseded", "work"}));
   BOOST_TEST(text_of("superseded/results/errors.csv") == "errors.csv");
   BOOST_TEST(text_of("superseded/results/case.toml") == study({}).text);
 
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(a_worker_keeps_out_other_runs_but_not_its_own) {
   BOOST_CHECK_NO_THROW(folder.check_files(first_runs));
 }
 
-BOOST_AUTO_TEST_CASE(the_users_own_files_are_kept) {
+BOOST_AUTO_TEST_CASE(edited_records_are_kept_and_the_users_files_stay) {
   for (const std::string text : {"# mine", "# mine too"}) {
     write_file(dir / "case.toml", text);
     write_file(dir / "runs.csv", text);
@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(the_users_own_files_are_kept) {
   BOOST_TEST(text_of("superseded/case.toml") == "# mine");
   BOOST_TEST(text_of("superseded/case-2.toml") == "# mine too");
   BOOST_TEST(text_of("superseded/runs.csv") == "# mine");
-  BOOST_TEST(names_in("superseded/runs").size() == 2);
+  BOOST_TEST(text_of("runs/measured.h5") == "# mine too");
 }
 
 BOOST_AUTO_TEST_CASE(edits_that_change_the_fields_are_refused_by_the_later_stages) {

@@ -33,16 +33,16 @@ void write_classifier_file(const std::filesystem::path& file, const ClassifierMo
         fmt::format("the model needs {} bytes, and the limit is {}", text.size(), max_classifier_bytes),
         "train fewer trees, or on fewer rows");
   }
+  create_directories(absolute(file).parent_path());
   write_file(file, text);
 }
 
-void check_replaceable_by_classifier(const std::filesystem::path& file) {
-  if (!exists(file) || file_size(file) == 0) return;
+bool holds_classifier(const std::filesystem::path& file) {
   try {
     static_cast<void>(read_classifier_file(file));
+    return true;
   } catch (const InputError&) {
-    throw InputError("-o " + file.string(), "this is something else than a classifier, and would be lost",
-                     "give another file name");
+    return false;
   }
 }
 

@@ -16,8 +16,7 @@ struct SavedClassifier {
 void write_classifier_file(const std::filesystem::path& file, const ClassifierModel& model,
                            const RadioSettings& radio);
 
-/// Throws InputError unless the file is absent, empty or an older classifier.
-void check_replaceable_by_classifier(const std::filesystem::path& file);
+[[nodiscard]] bool holds_classifier(const std::filesystem::path& file);
 
 /// Throws InputError if the file is no classifier, is damaged, or is of a later format.
 [[nodiscard]] SavedClassifier read_classifier_file(const std::filesystem::path& file);

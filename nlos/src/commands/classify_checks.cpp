@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -144,30 +143,6 @@ ExperimentSettings checked_experiment(const ClassifyRequest& request) {
             "leave it out");
   throw_if_any(std::move(faults));
   return settings;
-}
-
-void check_classify_output(const std::filesystem::path& file,
-                           const std::vector<std::filesystem::path>& inputs) {
-  const std::string place = "-o " + file.string();
-  std::error_code ignored;
-  const std::filesystem::path folder = std::filesystem::absolute(file, ignored).parent_path();
-  if (!std::filesystem::is_directory(folder, ignored) || ::access(folder.c_str(), W_OK) != 0) {
-    throw InputError(place, folder.string() + " is not a folder that you can write to", "give another path");
-  }
-  if (std::filesystem::exists(file, ignored) && !std::filesystem::is_regular_file(file, ignored)) {
-    throw InputError(place, "this is not a file", "give a file's name");
-  }
-  const std::filesystem::path target = std::filesystem::weakly_canonical(folder / file.filename(), ignored);
-  for (const std::filesystem::path& input : inputs) {
-    const std::filesystem::path source = std::filesystem::canonical(input, ignored);
-    if (source.empty() || std::ranges::mismatch(source, target).in1 != source.end()) continue;
-    throw InputError(
-        place,
-        source == target
-            ? "this is an input, and would be lost"
-            : "this lies in the input's folder, where it could replace a table or be read as one",
-        "give another path");
-  }
 }
 
 }  // namespace endorange

@@ -91,10 +91,10 @@ void add_constant_feature_notices(ClassifierReport& report) {
 
 ClassifyOutcome evaluate_classifiers(const ClassifyRequest& request, const Observer& observer) {
   ExperimentSettings settings = checked_experiment(request);
-  if (!request.output.empty()) {
-    check_report_folder(request.output);
-    check_gnuplot();
-  }
+  std::vector<std::filesystem::path> inputs = request.input.paths;
+  inputs.push_back(request.input.file_table);
+  std::optional<OutputFiles> folder;
+  if (!request.output.empty()) folder = report_folder(request.output, inputs, observer);
   LabelledLinks data = read_labelled_links(request, settings, observer);
   ClassifierReport report{.experiment = settings.experiment,
                           .los_rows = data.links.rows() - data.links.nlos_rows(),
@@ -114,9 +114,11 @@ ClassifyOutcome evaluate_classifiers(const ClassifyRequest& request, const Obser
   });
   add_constant_feature_notices(report);
   ClassifyOutcome outcome{report_text(report), classifier_report_json(report)};
-  if (!request.output.empty()) {
-    write_report_page(request.output, report);
-    write_file(request.output / "summary.json", outcome.json);
+  if (folder) {
+    folder->write(output_kind::report, [&](const std::filesystem::path& dir) {
+      write_report_page(dir, report);
+      write_file(dir / "summary.json", outcome.json);
+    });
     observer.note("the report is " + (request.output / "report.html").string());
   }
   return outcome;

@@ -7,7 +7,7 @@
 #include "endorange/nlos/classify_checks.hpp"
 #include "endorange/nlos/classify_json.hpp"
 #include "endorange/nlos/radio_features.hpp"
-#include "endorange/support/files.hpp"
+#include "endorange/support/output_files.hpp"
 #include "endorange/support/table.hpp"
 #include "endorange/support/table_cells.hpp"
 
@@ -27,7 +27,7 @@ ClassifyOutcome write_link_features(const LinkInput& input, const std::filesyste
   throw_if_any(radio_faults(input.radio));
   std::vector<std::filesystem::path> inputs = input.paths;
   inputs.push_back(input.file_table);
-  check_classify_output(table, inputs);
+  const OutputText output(table, {"features"}, inputs, "");
   const LinkReader reader(input, {});
   WantedColumns wanted{{total_power_name, first_path_power_name}};
   for (const char* name : std::span(radio_feature_names).subspan(wanted.numbers.size())) {
@@ -48,7 +48,7 @@ ClassifyOutcome write_link_features(const LinkInput& input, const std::filesyste
     for (const std::vector<std::string>& cells : rows.texts)
       text.append(",").append(carried_csv_cell(cells[row]));
   }
-  write_file(table, text += '\n');
+  output.write(text += '\n', observer);
   return {fmt::format("Wrote {} links to {}, with {}.\n", rows.places.size(), table.string(),
                       fmt::join(wanted.numbers, ", ")),
           written_file_json(table, {{"n", rows.places.size()}}, wanted.numbers, rows.skipped)};

@@ -8,7 +8,7 @@
 #include "commands/labelled_links.hpp"
 #include "endorange/nlos/classify_checks.hpp"
 #include "endorange/nlos/classify_json.hpp"
-#include "endorange/support/files.hpp"
+#include "endorange/support/output_files.hpp"
 #include "endorange/support/table.hpp"
 
 namespace endorange {
@@ -42,8 +42,7 @@ ClassifyOutcome train_and_save_classifier(const ClassifyRequest& request, const 
   if (settings.models.size() > 1) throw InputError("--model", "a file holds one model", "name one");
   std::vector<std::filesystem::path> inputs = request.input.paths;
   inputs.push_back(request.input.file_table);
-  check_classify_output(request.output, inputs);
-  check_replaceable_by_classifier(request.output);
+  check_output_file(request.output, {"classifier"}, inputs, holds_classifier);
   const LabelledLinks data = read_labelled_links(request, settings, observer, false);
   const ClassifierTrial trial =
       plain_trial(settings.models.empty() ? settings.classifier.kind : settings.models.front(), settings);
@@ -123,9 +122,9 @@ void predict_link_stream(const PredictLinksRequest& request, const std::function
 
 ClassifyOutcome export_classifier(const std::filesystem::path& model, const std::filesystem::path& header,
                                   const std::string& prefix) {
-  check_classify_output(header, {model});
+  const OutputText output(header, {"header"}, {model}, "), exported by endorange. C99;");
   const SavedClassifier saved = read_classifier_file(model);
-  write_file(header, c_header(saved.model, prefix));
+  output.write(c_header(saved.model, prefix));
   return {fmt::format("Wrote {}. {}_classify() takes {}, and returns 1 for NLOS.\n", header.string(), prefix,
                       fmt::join(saved.model.features, ", ")),
           written_file_json(header, {}, saved.model.features, {})};

@@ -1,16 +1,18 @@
 #include "endorange/report/report_checks.hpp"
-#include "endorange/support/writable_folder.hpp"
+#include "endorange/support/errors.hpp"
 
 namespace endorange {
 
-void check_report_folder(const std::filesystem::path& dir) {
-  const std::string place = "-o " + dir.string();
-  std::error_code ignored;
-  if (std::filesystem::exists(dir / "study.json", ignored)) {
-    throw InputError(place, "this is a study's folder, and its own report would be lost",
+OutputFiles report_folder(const std::filesystem::path& dir, const std::vector<std::filesystem::path>& inputs,
+                          const Observer& observer) {
+  OutputFiles files(dir, observer, inputs);
+  if (files.has_written("study.json")) {
+    throw InputError("-o " + dir.string(), "this is a study's folder, and its own report would be lost",
                      "give another folder");
   }
-  check_writable_folder(dir, place);
+  files.check(output_kind::report, {"report.html", "summary.json", "figures/", "tables/"});
+  check_gnuplot();
+  return files;
 }
 
 }  // namespace endorange

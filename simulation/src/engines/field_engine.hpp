@@ -16,6 +16,7 @@ class FieldEngine {
   [[nodiscard]] virtual const Scene& scene() const = 0;
   [[nodiscard]] virtual const FieldPlanSummary& summary() const = 0;
   [[nodiscard]] virtual std::string fingerprint(double depth_m) const = 0;
+  [[nodiscard]] virtual BodySlice layered_slice() const { return {}; }
   [[nodiscard]] virtual Run simulate(double depth_m, const RunControl& control) const = 0;
 };
 

@@ -36,6 +36,8 @@ const FieldEngine& FieldPlan::engine_at(double depth_m) const {
 
 std::string FieldPlan::fingerprint(double depth_m) const { return engine_at(depth_m).fingerprint(depth_m); }
 
+BodySlice FieldPlan::layered_slice() const { return engines_.front()->layered_slice(); }
+
 Run FieldPlan::simulate(double depth_m, const RunControl& control) const {
   return engine_at(depth_m).simulate(depth_m, control);
 }

@@ -80,7 +80,7 @@ class LayeredEngine final : public FieldEngine {
     const ImplantPlace& place = scene_.place_at(depth_m);
     Run run = scene_.run_with(place, layered_traces(model, drive_));
     run.fingerprint = fingerprint(depth_m);
-    run.slice = slice();
+    run.slice = layered_slice();
     run.setup_s = stopwatch.elapsed_s();
     return run;
   }
@@ -103,7 +103,7 @@ class LayeredEngine final : public FieldEngine {
         expected_layered_samples(model_, drive_) * model_.receivers_m.size() * 6 * sizeof(float);
   }
 
-  [[nodiscard]] BodySlice slice() const {
+  [[nodiscard]] BodySlice layered_slice() const override {
     constexpr double most_pixels = 400;
     const Box& box = summary_.box;
     const double width_m = box.high_m[0] - box.low_m[0], height_m = box.high_m[2] - box.low_m[2];

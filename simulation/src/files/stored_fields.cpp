@@ -5,20 +5,12 @@
 #include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/version.hpp"
+#include <system_error>
 
 namespace endorange {
 namespace {
 
 constexpr std::int64_t run_format_version = 2;
-
-/// runs/ may be a link to another disk.
-void move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
-  std::error_code error;
-  std::filesystem::rename(from, to, error);
-  if (!error) return;
-  std::filesystem::copy_file(from, to);
-  std::filesystem::remove(from);
-}
 
 }  // namespace
 
@@ -43,20 +35,26 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
 
 void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5File&)>& read) {
   const std::string remedy = "simulate the case again with the same output folder; whole runs are reused";
-  if (!std::filesystem::exists(file)) throw InputError(file.string(), "this run is missing", remedy);
+  if (!std::filesystem::exists(file)) throw DamagedRun(file.string(), "this run is missing", remedy);
   try {
     const Hdf5File hdf5(file, Hdf5File::Mode::read);
     std::int64_t version = 0;
     hdf5.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
     if (version < 1 || version > run_format_version) {
-      throw std::runtime_error(fmt::format("its format_version is {}, and this program reads 1 to {}",
-                                           version, run_format_version));
+      throw InputError(
+          file.string(),
+          fmt::format("its format_version is {}, and this program reads 1 to {}", version, run_format_version),
+          "use the version of endorange that wrote it, or a later one");
     }
     read(hdf5);
   } catch (const std::bad_alloc&) {
-    throw;  // No fault of the file, which would be set aside for it.
+    throw;
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(), "cannot read " + file.string());
   } catch (const std::exception& error) {
-    throw InputError(file.string(), fmt::format("this is not a whole run file ({})", error.what()), remedy);
+    throw DamagedRun(file.string(), fmt::format("this is not a whole run file ({})", error.what()), remedy);
   }
 }
 

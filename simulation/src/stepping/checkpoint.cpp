@@ -142,12 +142,16 @@ double Checkpoint::resume(Simulation& simulation) const {
   if (!ranks.any(ranks.is_first() && std::filesystem::exists(control_.checkpoint_file))) return 0;
   const Recording at_rest = simulation.recording();
   double stepping_s = 0;
-  std::string fault;
+  std::string fault, unreadable;
   try {
     stepping_s = load(simulation);
+  } catch (const std::system_error& error) {
+    unreadable = error.what();
   } catch (const std::runtime_error& error) {
     fault = error.what();
   }
+  unreadable = std::ranges::max(ranks.gather(unreadable));
+  if (!unreadable.empty()) throw std::runtime_error(unreadable);  // No fault of the checkpoint, which stays.
   fault = std::ranges::max(ranks.gather(fault));
   if (fault.empty()) {
     if (ranks.is_first())

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "endorange/report/fits_json.hpp"
 #include "endorange/report/report.hpp"
@@ -43,10 +44,7 @@ FitSettings checked_fit_settings(const FitRequest& request) {
     }
   }
   throw_if_any(std::move(faults));
-  if (!request.dir.empty()) {
-    check_report_folder(request.dir);
-    check_gnuplot();
-  }
+  if (!request.dir.empty()) std::ignore = report_folder(request.dir, {request.table}, {});
   return settings;
 }
 
@@ -195,10 +193,13 @@ FitOutcome fit_rows(const FitRows& rows, const FitRequest& request, const FitSet
   check_some_fit(report, request, notes);
   const auto json = column_json(report);
   if (!request.dir.empty()) {
-    write_report_page(request.dir, report);
     auto summary = summary_head_json();
     summary.update(json);
-    write_file(request.dir / "summary.json", result_json_text(summary));
+    const Observer noted{.note = [&](const std::string& note) { notes.push_back(note); }};
+    report_folder(request.dir, {request.table}, noted).write(output_kind::report, [&](const std::filesystem::path& dir) {
+      write_report_page(dir, report);
+      write_file(dir / "summary.json", result_json_text(summary));
+    });
     notes.push_back("the report is " + (request.dir / "report.html").string());
   }
   return {report_text(report), result_json_text(json), notes};

@@ -12,7 +12,7 @@
 #include "endorange/support/errors.hpp"
 #include "endorange/support/hdf5.hpp"
 #include "endorange/support/ranks.hpp"
-#include "endorange/support/writable_folder.hpp"
+#include "endorange/support/output_files.hpp"
 
 namespace endorange {
 namespace {
@@ -23,18 +23,6 @@ bool holds_range_model(const std::filesystem::path& file) {
   } catch (const std::runtime_error&) {
     return false;
   }
-}
-
-/// Before any work is done. Only an older model, or an empty file, is ever replaced.
-void check_model_destination(const std::filesystem::path& file) {
-  const std::string place = "-o " + file.string();
-  std::error_code ignored;
-  if (!file.has_filename() ||
-      (exists(file, ignored) && file_size(file, ignored) != 0 && !holds_range_model(file))) {
-    throw InputError(place, "this is something else than a model, and would be lost",
-                     "give another file name");
-  }
-  check_writable_folder(absolute(file).parent_path(), place);
 }
 
 void check_case_can_train(const Case& settings) {
@@ -75,7 +63,7 @@ EstimatorKind estimator_named(const std::string& name) {
 }
 
 ModelSummary train_model(const TrainRequest& request, const Observer& observer) {
-  check_model_destination(request.model_file);
+  check_output_file(request.model_file, {"model"}, {}, holds_range_model);
   const StudyRuns runs = training_runs(request, observer);
   if (!Ranks::world().is_first()) return {};
   if (runs.groups.size() > 1) {

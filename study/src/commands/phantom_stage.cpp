@@ -17,6 +17,7 @@
 #include "endorange/support/constants.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/table.hpp"
+#include "endorange/support/output_files.hpp"
 
 namespace endorange {
 namespace {
@@ -38,7 +39,7 @@ void write_label_mapping(const VoxelSurvey& survey, const std::filesystem::path&
         fmt::format("{},{},{},{}\n", label.label, csv_text(label.name), label.voxels, csv_text(label.tissue));
   }
   const std::filesystem::path file = dir / "mapping.csv";
-  if (std::filesystem::exists(file)) {
+  if (exists(symlink_status(file))) {
     outcome.notes.push_back(fmt::format("{} is kept as it is; remove it to get a new one", file.string()));
     return;
   }
@@ -99,12 +100,6 @@ PlacedPhantom placed_phantom(const FieldSettings& fields, const std::vector<Scen
   return placed;
 }
 
-void make_phantom_folder(const std::filesystem::path& dir) {
-  std::error_code error;
-  std::filesystem::create_directories(dir, error);
-  if (error) throw InputError("-o " + dir.string(), error.message(), "give a folder that can be written");
-}
-
 /// Of the first few hundred points of a sweep.
 std::vector<Vec3> listed_positions_m(const ParameterSweep& sweep) {
   constexpr std::size_t most_drawn = 300;
@@ -134,12 +129,15 @@ PhantomOutcome inspect_phantom(const CaseFile& read, bool is_placed, const std::
     if (!output.empty()) views = scene_views(scenes, listed_positions_m(*read.settings.sweep));
   }
   if (output.empty()) return outcome;
-  make_phantom_folder(output);
+  create_directories(output);
   if (outcome.survey) {
     write_label_mapping(*outcome.survey, output, outcome);
     std::ranges::move(views_of_file(*outcome.survey), std::back_inserter(views));
   }
-  outcome.written.push_back(write_slice_views(views, output));
+  const Observer noted{.note = [&](const std::string& note) { outcome.notes.push_back(note); }};
+  OutputFiles(output, noted).write(output_kind::report, [&](const std::filesystem::path& dir) {
+    outcome.written.push_back(output / write_slice_views(views, dir).filename());
+  });
   return outcome;
 }
 
@@ -149,6 +147,7 @@ PhantomOutcome run_phantom_stage(const PhantomRequest& request) {
   const bool is_case =
       request.file.empty() || boost::algorithm::iequals(request.file.extension().string(), ".toml");
   const CaseFile read = case_of_phantom(request, is_case);
+  if (!request.output.empty()) OutputFiles(request.output).check(output_kind::report, {"slices.html", "figures/"});
   const auto places_implant = [](const CaseKey& key) {
     return key.place.starts_with("--set") &&
            std::ranges::count(

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "cluster/worker.hpp"
+#include "commands/stored_group.hpp"
 #include "endorange/simulation/device_choice.hpp"
 #include "endorange/simulation/machine_memory.hpp"
 #include "endorange/study/estimate_stage.hpp"
@@ -190,7 +191,15 @@ std::vector<RunOutcome> PlannedStudy::simulate(OutputFolder& folder, const Obser
 
 std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observer& observer) {
   OutputFolder folder(request.dir, observer);
-  return PlannedStudy(request, PlannedStudy::Purpose::fields).simulate(folder, observer);
+  const PlannedStudy study(request, PlannedStudy::Purpose::fields);
+  std::vector<RunOutcome> outcomes = study.simulate(folder, observer);
+  const auto is_there = [&](const PlannedFile& file) { return exists(folder.dir() / file.path()); };
+  // Of several shards, the last to finish writes the files that span all runs.
+  if (Ranks::world().is_first() && std::ranges::all_of(study.files(), is_there)) {
+    const FileLock lock = folder.lock_results();
+    store_radio_files(folder, study.case_file(), group_files(study.files()));
+  }
+  return outcomes;
 }
 
 }  // namespace endorange

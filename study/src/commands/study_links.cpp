@@ -8,16 +8,16 @@
 #include <limits>
 #include <map>
 
-#include "endorange/nlos/classify_checks.hpp"
 #include "endorange/nlos/classify_json.hpp"
 #include "endorange/nlos/simulated_link.hpp"
 #include "endorange/phantoms/link_path.hpp"
 #include "endorange/simulation/farthest_receiver.hpp"
 #include "endorange/simulation/scene.hpp"
 #include "endorange/study/study_runs.hpp"
-#include "endorange/support/files.hpp"
+#include "endorange/support/output_files.hpp"
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/table.hpp"
+#include "endorange/support/errors.hpp"
 
 namespace endorange {
 namespace {
@@ -125,7 +125,7 @@ void check_link_count(const StudyRuns& study, int draws) {
 
 ClassifyOutcome write_study_links(const std::filesystem::path& dir, const std::filesystem::path& table,
                                   int draws, const Observer& observer) {
-  check_classify_output(table, {dir / "case.toml", dir / "study.json", dir / "errors.csv", dir / "runs"});
+  const OutputText output(table, {"links"}, {dir / "runs"}, "label,body,run,receiver,depth_mm,x_mm,");
   const StudyRuns study = runs_of_folder({.case_file = {}, .overrides = {}, .dir = dir});
   check_link_count(study, draws);
   RunLinks total{fmt::format("label,body,run,receiver,depth_mm,x_mm,y_mm,height_mm,{}_mm,noise_draw,{}\n",
@@ -139,7 +139,7 @@ ClassifyOutcome write_study_links(const std::filesystem::path& dir, const std::f
     }
     runs += group.runs.names.size();
   }
-  write_file(table, total.csv);
+  output.write(total.csv, observer);
   if (total.silent > 0)
     observer.note(fmt::format("skipped {} links that receive no field at all", total.silent));
   std::string text = fmt::format("Wrote {} clear and {} obstructed links to {}.\n", total.clear,

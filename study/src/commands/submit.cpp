@@ -53,10 +53,10 @@ CheckOutcome check_for_jobs(const StudyRequest& study, int cpus) {
 
 /// Submitted jobs read the folder's copy of the case, so that the original may change while they wait.
 std::vector<std::string> simulate_command(const SubmitRequest& request, const std::filesystem::path& program,
-                                          const std::filesystem::path& dir) {
+                                          const std::filesystem::path& dir, const CaseFile& case_file) {
   const StudyRequest& study = request.study;
   std::vector<std::string> words{
-      program, "simulate", request.print_only ? absolute(study.case_file) : dir / "case.toml", "-o", dir};
+      program, "simulate", request.print_only ? absolute(study.case_file) : OutputFolder(dir, {}).case_path(case_file), "-o", dir};
   if (request.print_only) {
     for (const std::string& assignment : study.overrides) words.push_back("--set=" + assignment);
   }
@@ -96,7 +96,7 @@ SubmitOutcome plan_jobs(const SubmitRequest& request, const SbatchOptions& optio
 
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   const std::filesystem::path dir = absolute(request.study.dir);
-  SlurmJob job{.command = simulate_command(request, program, dir),
+  SlurmJob job{.command = simulate_command(request, program, dir, study.case_file()),
                .working_dir = request.print_only ? std::filesystem::current_path() : dir,
                .cpus = outcome.cpus,
                .minutes = outcome.minutes,
@@ -175,11 +175,12 @@ SubmitOutcome submit_study(const SubmitRequest& request, const Observer& observe
 
   check_gnuplot();
   OutputFolder folder(request.study.dir, observer);
+  folder.check_names(study.files(), Stage::report);
+  folder.files().check(output_kind::jobs, {"jobs/simulate.sh", "jobs/report.sh"});
   study.prepare(folder);
+  folder.files().write(output_kind::jobs, "jobs/simulate.sh", outcome.simulate_script);
+  folder.files().write(output_kind::jobs, "jobs/report.sh", outcome.report_script);
   const std::filesystem::path jobs = folder.dir() / "jobs";
-  create_directories(jobs);
-  write_file(jobs / "simulate.sh", outcome.simulate_script);
-  write_file(jobs / "report.sh", outcome.report_script);
   outcome.simulate_job = give_to_sbatch(jobs / "simulate.sh", options.array, "--sbatch");
   observer.note("the job array is " + outcome.simulate_job);
   options.report.push_back("--dependency=afterok:" + outcome.simulate_job);

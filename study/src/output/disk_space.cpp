@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "endorange/support/errors.hpp"
-#include "output/run_shelf.hpp"
+#include "output/superseded_runs.hpp"
 
 namespace endorange {
 

@@ -9,6 +9,7 @@
 #include "endorange/support/constants.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/hdf5.hpp"
+#include "endorange/support/output_files.hpp"
 
 namespace endorange {
 namespace {
@@ -102,12 +103,14 @@ std::string second_line_of(const std::filesystem::path& file) {
 void write_field_views(const std::filesystem::path& dir, const PlannedFile& file) {
   const Hdf5File run(dir / file.path(), Hdf5File::Mode::read);
   if (!run.has("fields")) return;
-  create_directories(dir / "fields");
-  for (const std::string& name : run.members("/fields")) {
-    const std::filesystem::path view =
-        dir / "fields" / fmt::format("{}.{}.xdmf", file.path().stem().string(), name);
-    if (second_line_of(view) != mark_of(file)) write_file(view, XdmfView(run, file, name).text());
-  }
+  OutputFiles(dir).write(output_kind::views, [&](const std::filesystem::path& staging) {
+    for (const std::string& name : run.members("/fields")) {
+      const std::string view = fmt::format("fields/{}.{}.xdmf", file.path().stem().string(), name);
+      if (second_line_of(dir / view) == mark_of(file)) continue;
+      create_directories(staging / "fields");
+      write_file(staging / view, XdmfView(run, file, name).text());
+    }
+  });
 }
 
 void refresh_field_views(const std::filesystem::path& dir, const RunPlan& files, bool case_has_volumes) {
@@ -117,11 +120,9 @@ void refresh_field_views(const std::filesystem::path& dir, const RunPlan& files,
     marks.insert(mark_of(file));
     if (exists(dir / file.path())) write_field_views(dir, file);
   }
-  for (const std::filesystem::path& view : files_in(dir / "fields")) {
-    if (view.extension() != ".xdmf") continue;
-    const std::string mark = second_line_of(view);
-    if (mark.starts_with(view_mark) && !marks.contains(mark)) std::filesystem::remove(view);
-  }
+  OutputFiles(dir).clear(output_kind::views, [&](const std::filesystem::path& view) {
+    if (!marks.contains(second_line_of(dir / view))) std::filesystem::remove(dir / view);
+  });
 }
 
 }  // namespace endorange

@@ -1,6 +1,5 @@
 #include "output/manifest.hpp"
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "endorange/support/errors.hpp"
@@ -10,6 +9,7 @@ namespace endorange {
 namespace {
 
 constexpr int manifest_format_version = 1;
+constexpr std::uintmax_t max_manifest_bytes = 4'000'000'000;
 
 nlohmann::ordered_json manifest_entry(const PlannedRun& run, const std::string& block) {
   nlohmann::ordered_json entry{
@@ -27,7 +27,7 @@ nlohmann::ordered_json manifest_entry(const PlannedRun& run, const std::string& 
 std::optional<Manifest> read_manifest(const std::filesystem::path& dir) {
   if (!std::filesystem::is_regular_file(dir / manifest_name)) return std::nullopt;
   try {
-    const auto json = nlohmann::ordered_json::parse(std::ifstream(dir / manifest_name));
+    const auto json = nlohmann::ordered_json::parse(read_file(dir / manifest_name, max_manifest_bytes));
     if (json.at("format_version") != manifest_format_version || json.at("runs").empty()) return std::nullopt;
     Manifest manifest{json.at("version"), json.at("case"), {}};
     for (const auto& run : json.at("runs")) {

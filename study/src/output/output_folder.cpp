@@ -5,16 +5,14 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "endorange/support/digest.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/version.hpp"
 #include "output/manifest.hpp"
-#include "output/run_shelf.hpp"
+#include "output/superseded_runs.hpp"
 
 namespace endorange {
 namespace {
@@ -22,17 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* run_table_name = "runs.csv";
+constexpr const char* case_name = "case.toml";
+constexpr const char* filled_case_name = "filled_case.toml";  ///< Where case.toml is the user's.
 
-struct StageResult {
-  const char* name;
-  Stage stage;
-};
-
-constexpr std::array stage_results{
-    StageResult{"errors.csv", Stage::estimate}, StageResult{"ranging.json", Stage::estimate},
-    StageResult{"summary.json", Stage::report}, StageResult{"report.html", Stage::report},
-    StageResult{"figures", Stage::report},      StageResult{"tables", Stage::report},
-    StageResult{"ports", Stage::report},        StageResult{"channel.csv", Stage::report}};
+/// The last stage whose keys change files of a kind. The link budget in channel.csv has keys of the report.
+constexpr std::array kinds_by_stage{std::pair{output_kind::estimates, Stage::estimate},
+                                    std::pair{output_kind::radio, Stage::report},
+                                    std::pair{output_kind::report, Stage::report}};
 
 /// The keys of either case that have another value in the other one.
 std::vector<CaseKey> changed_keys(const CaseFile& now, const CaseFile& before) {
@@ -49,10 +43,25 @@ std::vector<CaseKey> changed_keys(const CaseFile& now, const CaseFile& before) {
   return changed;
 }
 
-std::string content_of(const fs::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file, std::ios::binary).rdbuf();
-  return text.str();
+bool holds_case(const fs::path& file, const CaseFile& study) {
+  try {
+    return read_case(file, {}, {}, any_key).text == study.text;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// A file with the name of a run is the program's, however damaged, if the folder's study has had that run.
+void check_run_names(const fs::path& dir, const RunPlan& files) {
+  std::set<fs::path> had;
+  const Manifest before = read_manifest(dir).value_or(Manifest{});
+  for (const PlannedFile& file : before.files) had.insert(file.path());
+  for (const PlannedFile& planned : files) {
+    const fs::path file = dir / planned.path();
+    if (had.contains(planned.path()) || !exists(file) || fingerprint_if_whole(file, !planned.block.empty())) continue;
+    throw InputError(file.string(), "this is something else than a run of endorange, and would be lost",
+                     "write to another place, or rename or remove this file");
+  }
 }
 
 std::optional<Stage> stale_from(const std::optional<Manifest>& before, const CaseFile& study,
@@ -71,11 +80,36 @@ std::optional<Stage> stale_from(const std::optional<Manifest>& before, const Cas
 
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path dir, Observer observer)
-    : dir_(std::move(dir)), observer_(std::move(observer)) {}
+fs::path group_folder(const std::string& group) { return group.empty() ? "" : "groups/" + group; }
 
-fs::path OutputFolder::group_dir(const std::string& group) const {
-  return group.empty() ? dir_ : dir_ / "groups" / group;
+OutputFolder::OutputFolder(fs::path dir, Observer observer)
+    : dir_(std::move(dir)), observer_(std::move(observer)), files_(dir_, observer_) {}
+
+fs::path OutputFolder::case_path(const CaseFile& study) const {
+  const fs::path file = dir_ / case_name;
+  const bool is_users = exists(symlink_status(file)) && (is_symlink(file) || !files_.has_written(case_name));
+  return is_users && !holds_case(file, study) ? dir_ / filled_case_name : file;
+}
+
+void OutputFolder::check_names(const RunPlan& files, Stage last) const {
+  std::set<fs::path> places{""}, radio_places;
+  for (const PlannedFile& file : files) radio_places.insert(group_folder(file.runs[0].group));
+  places.insert(radio_places.begin(), radio_places.end());
+  const auto check = [&](const OutputKind& kind, const std::set<fs::path>& within,
+                         std::initializer_list<const char*> names) {
+    std::vector<fs::path> all;
+    for (const fs::path& place : within) {
+      for (const char* name : names) all.push_back(place / name);
+    }
+    files_.check(kind, all);
+  };
+  check(output_kind::study, {""}, {manifest_name, run_table_name, filled_case_name, "superseded/", "work/"});
+  check(output_kind::radio, radio_places, {"channel.csv", "ports/"});
+  if (last > Stage::simulate) {
+    check(output_kind::estimates, places, {"errors.csv", "ranging.json", "clean_other_path/errors.csv", "clean_other_path/ranging.json"});
+    check(output_kind::report, places, {"report.html", "summary.json", "figures/", "tables/"});
+  }
+  check_run_names(dir_, files);
 }
 
 void OutputFolder::enter(const RunPlan& files) {
@@ -109,20 +143,16 @@ void OutputFolder::enter(const RunPlan& files) {
 }
 
 void OutputFolder::prepare(const CaseFile& study, const RunPlan& files, const std::string& table) {
+  check_names(files, Stage::simulate);
   enter(files);
   remove_wrong_files(files);
   {
     const FileLock lock = lock_layout();
-    shelve_files(dir_, unplanned_files(dir_, files), observer_);
-    take_back_files(dir_, files);
+    supersede_runs(dir_, unplanned_files(dir_, files), observer_);
+    restore_runs(dir_, files);
   }
   record(study, files);
-
-  const FileLock lock = lock_layout();
-  const std::string present_table = content_of(dir_ / run_table_name);
-  if (present_table == table) return;
-  if (!present_table.empty() && !present_table.starts_with("run,file,")) keep_copy(run_table_name);
-  write_file(dir_ / run_table_name, table);
+  files_.write(output_kind::study, run_table_name, table);
 }
 
 void OutputFolder::remove_wrong_files(const RunPlan& files) {
@@ -130,7 +160,7 @@ void OutputFolder::remove_wrong_files(const RunPlan& files) {
   const std::vector<StrayFile> strays = wrong_files(dir_, files);
   if (strays.empty()) return;
   const FileLock lock = lock_layout();
-  shelve_files(dir_, strays, observer_);
+  supersede_runs(dir_, strays, observer_);
 }
 
 CaseFile OutputFolder::stored_case(std::span<const std::string> overrides,
@@ -143,13 +173,14 @@ CaseFile OutputFolder::stored_case(std::span<const std::string> overrides,
              return stored.path == key.path && stored.value == key.value;
            });
   };
-  CaseFile study = read_case(dir_ / "case.toml", overrides, {}, is_as_stored);
+  const fs::path file = dir_ / (exists(dir_ / filled_case_name) ? filled_case_name : case_name);
+  CaseFile study = read_case(file, overrides, {}, is_as_stored);
   std::vector<Fault> faults;
   for (const CaseKey& key : changed_keys(study, simulated)) {
     if (key.stage != Stage::simulate) continue;
     faults.push_back({key.place, "the stored fields were simulated with another value",
                       fmt::format("undo the change, or give it to `endorange run {} -o {}`",
-                                  (dir_ / "case.toml").string(), dir_.string())});
+                                  file.string(), dir_.string())});
   }
   throw_if_any(std::move(faults));
   return study;
@@ -183,7 +214,7 @@ bool OutputFolder::has_estimates_for(const CaseFile& study, const RunPlan& files
   std::set<fs::path> needed{dir_ / "errors.csv"};
   for (const PlannedFile& file : files) {
     for (const char* name : {"errors.csv", "ranging.json"})
-      needed.insert(group_dir(file.runs[0].group) / name);
+      needed.insert(dir_ / group_folder(file.runs[0].group) / name);
   }
   return std::ranges::all_of(needed, [](const fs::path& file) { return fs::exists(file); }) &&
          stale_from(read_manifest(dir_), study, files).value_or(Stage::report) == Stage::report;
@@ -195,50 +226,41 @@ void OutputFolder::record(const CaseFile& study, const RunPlan& files) {
   if (const auto stage = stale_from(before, study, files)) {
     supersede_results(*stage, before ? before->case_text : "");
   }
-  const std::string present_case = content_of(dir_ / "case.toml");
-  const bool is_ours = present_case == study.text || (before && present_case == before->case_text);
-  if (!is_ours && fs::exists(dir_ / "case.toml")) keep_copy("case.toml");
-  if (!before && fs::exists(dir_ / manifest_name)) keep_copy(manifest_name);
+  record_case(study);
+  if (const Manifest manifest{program_version(), study.text, files}; before != manifest)
+    files_.write(output_kind::study, [&](const fs::path& staging) { write_manifest(staging, manifest); });
+}
 
-  const Manifest manifest{program_version(), study.text, files};
-  if (before != manifest) write_manifest(dir_, manifest);
-  if (present_case != study.text) write_file(dir_ / "case.toml", study.text);
+/// A file that says the same already keeps its comments.
+void OutputFolder::record_case(const CaseFile& study) {
+  const fs::path file = case_path(study);
+  if (file.filename() == filled_case_name) {
+    observer_.note(fmt::format("{} is yours, so this study's case, which later stages read, is {}", case_name,
+                               file.string()));
+  } else if (exists(dir_ / filled_case_name)) {
+    move_file(dir_ / filled_case_name, free_name(dir_ / "superseded" / filled_case_name));
+  }
+  if (!holds_case(file, study)) files_.write(output_kind::study, file.filename(), study.text);
 }
 
 FileLock OutputFolder::lock_results() const { return FileLock::take(dir_ / "work" / "results.lock"); }
 
-FileLock OutputFolder::lock_layout() const {
-  FileLock lock = FileLock::take(dir_ / "work" / "layout.lock");
-  if (lock.was_abandoned()) {
-    for (const char* name : {manifest_name, "case.toml", run_table_name}) remove_partial_writes(dir_ / name);
-  }
-  return lock;
-}
-
-/// For a file that has one of the program's names, but is the user's.
-void OutputFolder::keep_copy(const std::string& name) {
-  const fs::path copy = free_name(dir_ / "superseded" / name);
-  write_file(copy, content_of(dir_ / name));
-  observer_.note(fmt::format("{} is written anew; the former one is now {}", name, copy.string()));
-}
+FileLock OutputFolder::lock_layout() const { return FileLock::take(dir_ / "work" / "layout.lock"); }
 
 void OutputFolder::supersede_results(Stage from, const std::string& their_case) {
-  std::vector<fs::path> places{""};
-  for (const fs::path& group : files_in(dir_ / "groups")) places.push_back("groups" / group.filename());
-  fs::path shelf;
-  for (const fs::path& place : places) {
-    for (const StageResult& result : stage_results) {
-      if (result.stage < from || !fs::exists(dir_ / place / result.name)) continue;
-      if (shelf.empty()) {
-        shelf = free_name(dir_ / "superseded" / "results");
-        fs::create_directory(shelf);
-        if (!their_case.empty()) write_file(shelf / "case.toml", their_case);
-        observer_.note("results that are not of this case are moved to " + shelf.string());
-      }
-      fs::create_directories(shelf / place);
-      fs::rename(dir_ / place / result.name, shelf / place / result.name);
+  fs::path destination;
+  const auto move = [&](const fs::path& name) {
+    if (destination.empty()) {
+      destination = free_name(dir_ / "superseded" / "results");
+      fs::create_directory(destination);
+      if (!their_case.empty()) write_file(destination / case_name, their_case);
+      observer_.note("results that are not of this case are moved to " + destination.string());
     }
-    if (!place.empty()) ::rmdir((dir_ / place).c_str());  // Only if that has left it empty.
+    create_directories(destination / name.parent_path());
+    move_file(dir_ / name, destination / name);
+  };
+  for (const auto& [kind, stage] : kinds_by_stage) {
+    if (stage >= from) files_.clear(kind, move);
   }
 }
 

@@ -11,8 +11,4 @@ namespace endorange {
 
 [[nodiscard]] std::vector<Fault> radio_faults(const RadioSettings& radio);
 
-/// Throws InputError if `file` cannot be written, or is one of `inputs`.
-void check_classify_output(const std::filesystem::path& file,
-                           const std::vector<std::filesystem::path>& inputs);
-
 }  // namespace endorange

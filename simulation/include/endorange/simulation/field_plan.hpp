@@ -61,6 +61,9 @@ class FieldPlan {
   /// Equal only if the run at this depth would have the same fields.
   [[nodiscard]] std::string fingerprint(double depth_m) const;
 
+  /// The picture that the layered engine gives its runs, without computing one. Empty for FDTD.
+  [[nodiscard]] BodySlice layered_slice() const;
+
   /// Uses OpenMP's thread count. Throws std::runtime_error, with the place, if the fields diverge.
   [[nodiscard]] Run simulate(double depth_m, const RunControl& control = {}) const;
 

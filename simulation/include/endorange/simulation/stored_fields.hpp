@@ -7,12 +7,20 @@
 #include <string>
 
 #include "endorange/support/hdf5.hpp"
+#include "endorange/support/errors.hpp"
 
 namespace endorange {
 
 /// Only a case that is not by depth and height has it. Its files are of version 2, and the others of
 /// version 1.
 inline constexpr const char* receiver_directions_dataset = "/receivers/direction";
+
+/// A file of runs is missing, or its bytes are not as they were written. One that is of a later format, or
+/// that the system cannot read just now, is not damaged.
+class DamagedRun : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// Writes atomically what `write` does, the versions, and `case_text`.
 /// If there is a file `begun`, that is added to and becomes `file`.

@@ -10,11 +10,15 @@
 #include "endorange/study/run_plan.hpp"
 #include "endorange/support/file_lock.hpp"
 #include "endorange/support/observer.hpp"
+#include "endorange/support/output_files.hpp"
 
 namespace endorange {
 
-/// A study's results. All that lies outside superseded/ belongs to case.toml; what no longer does is moved
-/// there, and no result is deleted. study.json records the case and its runs, so that later stages need no
+/// Where in the output folder a group's estimates and report are. The group without a name has the folder itself.
+[[nodiscard]] std::filesystem::path group_folder(const std::string& group);
+
+/// A study's results. They belong to case.toml; those that no longer do are moved to superseded/, and none
+/// is deleted. study.json records the case and its runs, so that later stages need no
 /// body. Any number of processes may work on the folder at once, as long as they plan the same runs.
 class OutputFolder {
  public:
@@ -22,8 +26,13 @@ class OutputFolder {
 
   [[nodiscard]] const std::filesystem::path& dir() const { return dir_; }
 
-  /// Where a group's estimates and report are. The group without a name has the folder itself.
-  [[nodiscard]] std::filesystem::path group_dir(const std::string& group) const;
+  [[nodiscard]] const OutputFiles& files() const { return files_; }
+
+  /// Where the case of `study` is or will be: case.toml, unless that is the user's own and says otherwise.
+  [[nodiscard]] std::filesystem::path case_path(const CaseFile& study) const;
+
+  /// Throws InputError if the stages up to `last` would have to replace a file of the user's.
+  void check_names(const RunPlan& files, Stage last) const;
 
   /// Keeps processes with other runs than `files` out while this object lives. Throws InputError if there
   /// is such a process, or if the folder cannot be made.
@@ -57,11 +66,12 @@ class OutputFolder {
 
  private:
   [[nodiscard]] FileLock lock_layout() const;
-  void keep_copy(const std::string& name);
+  void record_case(const CaseFile& study);
   void supersede_results(Stage from, const std::string& their_case);
 
   std::filesystem::path dir_;
   Observer observer_;
+  OutputFiles files_;
   std::optional<FileLock> presence_;
 };
 

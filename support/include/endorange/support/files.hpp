@@ -18,6 +18,12 @@ void write_atomically(const std::filesystem::path& file,
 /// Removes what a killed write_atomically left of `file`. Nobody may be writing it.
 void remove_partial_writes(const std::filesystem::path& file);
 
+/// Also to another disk, where `to` gets its name once it is whole.
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Makes `folder` if it is missing, and returns it.
+std::filesystem::path made_folder(std::filesystem::path folder);
+
 /// All that `folder` holds, in no order. Nothing if there is no such folder.
 [[nodiscard]] std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 

@@ -13,10 +13,7 @@
 
 namespace endorange {
 
-/// `wanted` if nothing has that name, or else the first free one of STEM-2.EXT, STEM-3.EXT...
-[[nodiscard]] std::filesystem::path free_name(const std::filesystem::path& wanted);
-
-/// Reads all of a run file or block. Throws InputError unless it is whole.
+/// Reads all of a run file or block. Throws DamagedRun unless it is whole.
 [[nodiscard]] std::string stored_fingerprint(const std::filesystem::path& file, bool is_block);
 
 [[nodiscard]] std::optional<std::string> fingerprint_if_whole(const std::filesystem::path& file,
@@ -31,14 +28,14 @@ struct StrayFile {
 /// Those of `files` that are there, but damaged or of another case.
 [[nodiscard]] std::vector<StrayFile> wrong_files(const std::filesystem::path& dir, const RunPlan& files);
 
-/// The .h5 files that `files` does not name.
+/// The whole run files that `files` does not name.
 [[nodiscard]] std::vector<StrayFile> unplanned_files(const std::filesystem::path& dir, const RunPlan& files);
 
 /// Moves them to superseded/runs/, unless another worker has put them right meanwhile.
-void shelve_files(const std::filesystem::path& dir, std::span<const StrayFile> strays,
+void supersede_runs(const std::filesystem::path& dir, std::span<const StrayFile> strays,
                   const Observer& observer);
 
 /// Brings back those of `files` that are missing and lie in superseded/runs/, under whatever name.
-void take_back_files(const std::filesystem::path& dir, const RunPlan& files);
+void restore_runs(const std::filesystem::path& dir, const RunPlan& files);
 
 }  // namespace endorange

@@ -1,4 +1,4 @@
-#include "output/run_shelf.hpp"
+#include "output/superseded_runs.hpp"
 
 #include <fmt/format.h>
 
@@ -7,24 +7,25 @@
 
 #include "endorange/simulation/run_archive.hpp"
 #include "endorange/study/population_file.hpp"
-#include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
+#include "endorange/support/output_files.hpp"
+#include "endorange/simulation/stored_fields.hpp"
 
 namespace endorange {
 namespace {
 
-std::filesystem::path shelf_of_runs(const std::filesystem::path& dir) { return dir / "superseded" / "runs"; }
+std::filesystem::path superseded_runs_dir(const std::filesystem::path& dir) { return dir / "superseded" / "runs"; }
+
+/// The user's own files need not even be readable.
+bool is_run_file(const std::filesystem::path& file) {
+  try {
+    return fingerprint_if_whole(file, file.parent_path().filename() == "population").has_value();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
 
 }  // namespace
-
-std::filesystem::path free_name(const std::filesystem::path& wanted) {
-  create_directories(wanted.parent_path());
-  std::filesystem::path name = wanted;
-  for (int count = 2; exists(symlink_status(name)); ++count) {
-    name.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), count, wanted.extension().string()));
-  }
-  return name;
-}
 
 std::string stored_fingerprint(const std::filesystem::path& file, bool is_block) {
   return is_block ? read_population_block(file).fingerprint : read_run_file(file).fingerprint;
@@ -33,7 +34,7 @@ std::string stored_fingerprint(const std::filesystem::path& file, bool is_block)
 std::optional<std::string> fingerprint_if_whole(const std::filesystem::path& file, bool is_block) {
   try {
     return stored_fingerprint(file, is_block);
-  } catch (const InputError&) {
+  } catch (const DamagedRun&) {
     return std::nullopt;
   }
 }
@@ -55,51 +56,51 @@ std::vector<StrayFile> unplanned_files(const std::filesystem::path& dir, const R
   std::vector<StrayFile> strays;
   for (const char* folder : {"runs", "population"}) {
     for (const std::filesystem::path& file : files_in(dir / folder)) {
-      if (file.extension() == ".h5" && !planned.contains(file)) strays.push_back({file, ""});
+      if (file.extension() == ".h5" && !planned.contains(file) && is_run_file(file)) strays.push_back({file, ""});
     }
   }
   return strays;
 }
 
-void shelve_files(const std::filesystem::path& dir, std::span<const StrayFile> strays,
+void supersede_runs(const std::filesystem::path& dir, std::span<const StrayFile> strays,
                   const Observer& observer) {
   int moved = 0;
   for (const auto& [file, wanted] : strays) {
     if (!exists(symlink_status(file))) continue;
     const auto fingerprint = fingerprint_if_whole(file, file.parent_path().filename() == "population");
     if (fingerprint == wanted) continue;
-    const std::filesystem::path shelved =
-        free_name(shelf_of_runs(dir) /
+    const std::filesystem::path superseded =
+        free_name(superseded_runs_dir(dir) /
                   fmt::format("{}.{}.h5", file.stem().string(), fingerprint.value_or("unreadable")));
-    std::filesystem::rename(file, shelved);
+    move_file(file, superseded);
     if (fingerprint) {
       ++moved;
     } else {
-      observer.note(fmt::format("{} is not a whole run file; it is now {}", file.string(), shelved.string()));
+      observer.note(fmt::format("{} is not a whole run file; it is now {}", file.string(), superseded.string()));
     }
   }
   if (moved > 0) {
     observer.note(fmt::format("runs of another case, body or solver version are moved to {}: {}",
-                              shelf_of_runs(dir).string(), moved));
+                              superseded_runs_dir(dir).string(), moved));
   }
 }
 
-void take_back_files(const std::filesystem::path& dir, const RunPlan& files) {
-  std::multimap<std::string, std::filesystem::path> shelved;
-  for (const std::filesystem::path& file : files_in(shelf_of_runs(dir))) {
+void restore_runs(const std::filesystem::path& dir, const RunPlan& files) {
+  std::multimap<std::string, std::filesystem::path> superseded;
+  for (const std::filesystem::path& file : files_in(superseded_runs_dir(dir))) {
     const std::string tag = file.stem().extension();  // ".FINGERPRINT", or with "-2" after it.
-    if (!tag.empty()) shelved.emplace(tag.substr(1, tag.find('-') - 1), file);
+    if (!tag.empty()) superseded.emplace(tag.substr(1, tag.find('-') - 1), file);
   }
-  if (shelved.empty()) return;
+  if (superseded.empty()) return;
   for (const PlannedFile& planned : files) {
     const std::filesystem::path file = dir / planned.path();
     const std::string fingerprint = planned.fingerprint();
-    for (auto match = shelved.find(fingerprint); match != shelved.end() && !exists(file);
-         match = shelved.find(fingerprint)) {
+    for (auto match = superseded.find(fingerprint); match != superseded.end() && !exists(file);
+         match = superseded.find(fingerprint)) {
       if (fingerprint_if_whole(match->second, !planned.block.empty()) == fingerprint) {
-        std::filesystem::rename(match->second, file);
+        move_file(match->second, file);
       }
-      shelved.erase(match);
+      superseded.erase(match);
     }
   }
 }

@@ -1,0 +1,121 @@
+#include "commands/stored_group.hpp"
+
+#include <algorithm>
+
+#include "commands/layered_variations.hpp"
+#include "commands/monitor_results.hpp"
+#include "commands/run_sources.hpp"
+#include "endorange/simulation/field_plan.hpp"
+#include "endorange/study/estimate_stage.hpp"
+#include "endorange/study/radio_stage.hpp"
+#include "endorange/support/stopwatch.hpp"
+#include "endorange/support/files.hpp"
+
+namespace endorange {
+namespace {
+
+constexpr const char* other_path_folder = "clean_other_path";
+
+Pulse pulse_of(const StoredGroup& stored) {
+  return stored.study.settings.sweep->fields(stored.group.deepest_point).pulse;
+}
+
+Estimates estimate_with(const StoredGroup& stored, const RangingSettings& settings,
+                        const EstimateProgress& on_progress = {}) {
+  const RunGroup runs = run_group(stored.study, stored.group, stored_runs(stored.folder.dir(), stored.group.files));
+  if (!runs.fields.is_by_depth_and_height()) {
+    const FileGroup& group = stored.group;
+    Estimates none;
+    none.diagnostics.skipped = {depth_is_not_ranged()};
+    none.diagnostics.runs = {runs.runs.names.size(), group.bodies, group.deepest_m, group.deepest_m};
+    for (const PlannedFile& file : group.files) {
+      for (const PlannedRun& run : file.runs)
+        none.diagnostics.runs.shallowest_m = std::min(none.diagnostics.runs.shallowest_m, run.depth_m);
+    }
+    return none;
+  }
+  return validate_estimators(runs.runs, settings, layered_equivalents(runs), on_progress);
+}
+
+bool compares_clean_paths(const StoredGroup& stored) {
+  return stored.group.sites <= 1 && stored.study.settings.fields.is_by_depth_and_height() &&
+         std::ranges::count(stored.study.settings.ranging.estimators, EstimatorKind::clean) > 0;
+}
+
+bool has_other_path(const StoredGroup& stored) {
+  const std::filesystem::path dir = stored.dir() / other_path_folder;
+  return compares_clean_paths(stored) && exists(dir / "errors.csv") && exists(dir / "ranging.json");
+}
+
+  /// Those of the first point, which the report shows. A block has no picture of the body.
+std::vector<Run> shown_runs(const StoredGroup& stored) {
+  const RunPlan& files = stored.group.files;
+  const std::size_t point = files.front().runs.front().point;
+  const BodySlice picture = files.front().block.empty() ? BodySlice{} : FieldPlan(stored.study.settings.sweep->fields(point)).layered_slice();
+  const RunSet all = stored_runs(stored.folder.dir(), files);
+  std::vector<Run> runs;
+  for (const PlannedFile& file : files) {
+    for (const PlannedRun& run : file.runs) {
+      if (run.point != point) return runs;
+      runs.push_back(all.load(runs.size()));
+      if (!file.block.empty()) runs.back().slice = picture;
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+Estimates StoredGroup::estimate(const Observer& observer) const {
+  const Stopwatch stopwatch;
+  const std::string activity = "estimating ranges" + suffix();
+  observer.progress({activity});
+  return estimate_with(*this, study.settings.ranging, [&](std::size_t done, std::size_t total) {
+    if (done == 0) return;
+    const double fraction = static_cast<double>(done) / static_cast<double>(total);
+    observer.progress({activity, fraction, stopwatch.elapsed_s() * (1 / fraction - 1)});
+  });
+}
+
+void StoredGroup::store_other_path(bool anew) const {
+  if (!compares_clean_paths(*this) || (has_other_path(*this) && !anew)) return;
+  RangingSettings other = study.settings.ranging;
+  other.curves = false;
+  other.estimators = {EstimatorKind::clean};
+  other.clean.path = other.clean.path == CleanPath::first ? CleanPath::strongest : CleanPath::first;
+  const Estimates estimates = estimate_with(*this, other);
+  folder.files().write(output_kind::estimates, [&](const std::filesystem::path& staging) {
+    write_estimates(made_folder(staging / group_folder(group.name) / other_path_folder), estimates);
+  });
+}
+
+RadioReport StoredGroup::radio(const std::filesystem::path& staging) const {
+  return analyse_radio(stored_runs(folder.dir(), group.files), pulse_of(*this), study.settings.ranging.noise,
+                       study.settings.report.channel,
+                       staging.empty() ? staging : made_folder(staging / group_folder(group.name)));
+}
+
+StudyResults StoredGroup::results() const {
+  StudyResults results;
+  results.runs = shown_runs(*this);
+  results.estimates = read_estimates(dir());
+  results.clean_path = study.settings.ranging.clean.path;
+  if (has_other_path(*this)) results.other_path = read_estimates(dir() / other_path_folder);
+  results.pulse = pulse_of(*this);
+  results.monitors = read_monitor_report(folder.dir(), group.files, study.settings.fields);
+  results.case_text = study.text;
+  results.settings = study.settings.report;
+  return results;
+}
+
+std::vector<RadioReport> store_radio_files(const OutputFolder& folder, const CaseFile& study,
+                                           std::span<const FileGroup> groups) {
+  std::vector<RadioReport> radios;
+  if (folder.files().has_all(output_kind::radio)) return radios;
+  folder.files().write(output_kind::radio, [&](const std::filesystem::path& staging) {
+    for (const FileGroup& group : groups) radios.push_back(StoredGroup{folder, study, group}.radio(staging));
+  });
+  return radios;
+}
+
+}  // namespace endorange
