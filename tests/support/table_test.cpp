@@ -46,6 +46,11 @@ BOOST_AUTO_TEST_CASE(files_as_people_save_them_give_the_same_numbers) {
            "ID,Error (mm)\na,1.5\nb,-20\nc,0.25\n",
            "id,Error\u00a0[mm]\na,1.5\nb,-20\nc,0.25\n",
            "id\terror_mm\n0,5\t1,500\nb\t-20\nc\t0,250\n",
+           "n,channel,error_mm\n0,5,1.5\n1,5,-20\n2,5,0.25\nError Mean,-6\nError Std,12\nEnd of log\n",
+           "n,error_mm\n0,1.5\n1,-20\n2,0.25\n\nError Mean,-6\nStd. dev.:,12\n",
+           "id,error_mm\na,1.5\nb,-20\nc,0.25\nTotal,-18.25\n",
+           "name,error_mm\nAda,1.5\nBo,-20\nMax,0.25\n",
+           "method,error_mm\nfirst,1.5\nmean,-20\nmean,0.25\n",
            ",error_mm\n0,1.5\n1,-20\n2,0.25\n",
        }) {
     BOOST_TEST_CONTEXT(text) {
@@ -76,7 +81,8 @@ BOOST_AUTO_TEST_CASE(doubtful_input_is_refused_with_its_line_and_value) {
            {"id;error_mm\n0,5;2.000\n1,5;2.500\n", "t.csv:2: error_mm = \"2.000\" could have"},
            {"id,error_mm\na,\"1,234.5\"\n", "has a thousands separator"},
            {"id,error_mm\n-,mm\na,1\n", "a row of units"},
-           {"id,error_mm\na,1\nb,2\nTotal,3\n", "t.csv:4: the last row"},
+           {"id,n,error_mm\na,1,1\nb,2\n", "t.csv:3: \"b,2\" has 2 cells"},
+           {"n,id,error_mm\n1,a,1\nMean,2\n2,b,2\n", "t.csv:3: \"Mean,2\" has 2 cells"},
            {"1,2\nid,error_mm\n3,4\n", "t.csv:1: the row \"1,2\" is above the header"},
            {std::string("e\0r\0", 4), "not UTF-8"},
        }) {
@@ -98,8 +104,20 @@ BOOST_AUTO_TEST_CASE(skipped_lines_are_noted_and_optional_columns_found) {
   BOOST_TEST(table.place(1).ends_with("t.csv:7"));
   BOOST_REQUIRE_EQUAL(table.notes().size(), 3U);
   BOOST_TEST(table.notes()[0].ends_with(":1: skipped 1 line above the header"));
-  BOOST_TEST(table.notes()[1].ends_with(":5: skipped 2 lines of comment"));
-  BOOST_TEST(table.notes()[2].ends_with(":4: skipped 1 line without content between rows"));
+  BOOST_TEST(table.notes()[2].ends_with(":5: skipped 2 lines of comment"));
+  BOOST_TEST(table.notes()[1].ends_with(":4: skipped 1 line without content between rows"));
+}
+
+BOOST_AUTO_TEST_CASE(a_header_has_the_quotes_of_any_other_cell) {
+  BOOST_TEST(read("f,e',\"e\"\"\"\n3,52,12.8\n", {"e\""}).numbers("e\"")[0] == 12.8);
+}
+
+BOOST_AUTO_TEST_CASE(the_programs_own_tables_are_read_without_guessing) {
+  const ScratchDir dir;
+  std::ofstream(dir.path() / "t.csv") << "a;b|c,d\n1;2|3,4\nMean,5\n";
+  const Table table = Table::of_results(dir.path() / "t.csv", {"d"});
+  BOOST_TEST(table.names()[0] == "a;b|c");
+  BOOST_TEST(table.numbers("d") == (std::vector{4.0, 5.0}), boost::test_tools::per_element());
 }
 
 BOOST_AUTO_TEST_CASE(written_text_is_no_formula_and_reads_back_unchanged) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "endorange/support/logged_table.hpp"
+#include "endorange/support/table.hpp"
 
 namespace endorange {
 

@@ -26,7 +26,7 @@ std::vector<std::vector<std::string>> register_spellings(const RadioSettings& ra
 
 }  // namespace
 
-DerivedColumns::DerivedColumns(const LoggedTable& table, const RadioSettings& radio)
+DerivedColumns::DerivedColumns(const Table& table, const RadioSettings& radio)
     : prf_mhz_(radio.prf_mhz) {
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < table.names().size(); ++i) positions.emplace(name_key(table.names()[i]), i);
@@ -64,14 +64,14 @@ std::size_t DerivedColumns::count() const {
 
 bool DerivedColumns::is_sample(std::size_t column) const { return std::ranges::count(samples_, column) > 0; }
 
-std::vector<std::vector<double>> DerivedColumns::impulse_columns(const LoggedTable& table) const {
+std::vector<std::vector<double>> DerivedColumns::impulse_columns(const Table& table) const {
   const std::size_t rows = table.row_lines().size();
   std::vector<std::vector<double>> samples;
   samples.reserve(samples_.size());
-  for (const std::size_t column : samples_) samples.push_back(table.numbers(column));
-  const std::vector<double> preambles = preambles_ ? table.numbers(*preambles_) : std::vector<double>();
+  for (const std::size_t column : samples_) samples.push_back(table.numbers_or_nan(column));
+  const std::vector<double> preambles = preambles_ ? table.numbers_or_nan(*preambles_) : std::vector<double>();
   const std::vector<double> indices =
-      first_path_index_ ? table.numbers(*first_path_index_) : std::vector<double>();
+      first_path_index_ ? table.numbers_or_nan(*first_path_index_) : std::vector<double>();
   const auto length = static_cast<double>(samples.size());
   // A table that keeps only a part of each response still gives the index in the whole.
   const bool indices_fit =
@@ -92,14 +92,14 @@ std::vector<std::vector<double>> DerivedColumns::impulse_columns(const LoggedTab
   return columns;
 }
 
-std::vector<double> DerivedColumns::values(const LoggedTable& table, std::size_t feature) const {
+std::vector<double> DerivedColumns::values(const Table& table, std::size_t feature) const {
   if (registers_.empty() || feature >= power_feature_count) {
     if (from_impulses_.empty()) from_impulses_ = impulse_columns(table);
     return from_impulses_[feature];
   }
   std::vector<std::vector<double>> counts;
   counts.reserve(registers_.size());
-  for (const std::size_t column : registers_) counts.push_back(table.numbers(column));
+  for (const std::size_t column : registers_) counts.push_back(table.numbers_or_nan(column));
   std::vector<double> powers(table.row_lines().size());
   for (std::size_t row = 0; row < powers.size(); ++row) {
     const Dw1000Registers registers{

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "endorange/nlos/link_reader.hpp"
-#include "endorange/support/logged_table.hpp"
+#include "endorange/support/table.hpp"
 
 namespace endorange {
 
@@ -14,7 +14,7 @@ namespace endorange {
 class DerivedColumns {
  public:
   DerivedColumns() = default;
-  DerivedColumns(const LoggedTable& table, const RadioSettings& radio);
+  DerivedColumns(const Table& table, const RadioSettings& radio);
 
   /// The names by which registers are known.
   [[nodiscard]] static std::vector<std::string> register_names(const RadioSettings& radio);
@@ -24,10 +24,10 @@ class DerivedColumns {
   [[nodiscard]] bool is_sample(std::size_t column) const;
 
   /// NaN where a row's cells do not give it.
-  [[nodiscard]] std::vector<double> values(const LoggedTable& table, std::size_t feature) const;
+  [[nodiscard]] std::vector<double> values(const Table& table, std::size_t feature) const;
 
  private:
-  [[nodiscard]] std::vector<std::vector<double>> impulse_columns(const LoggedTable& table) const;
+  [[nodiscard]] std::vector<std::vector<double>> impulse_columns(const Table& table) const;
 
   int prf_mhz_ = 0;
   std::vector<std::size_t> registers_;  ///< F1, F2, F3, C and N, or none.

@@ -22,7 +22,7 @@ std::string listed_path_key(std::string path) {
 FileDescriptions::FileDescriptions(const std::filesystem::path& table,
                                    std::span<const std::filesystem::path> files,
                                    const std::vector<std::string>& expected)
-    : table_(table.string(), read_file(table, max_table_bytes), expected) {
+    : table_(Table::of_log(table.string(), read_file(table, max_table_bytes), expected)) {
   if (table_.names().size() < 2) {
     throw InputError(table.string(), "this is no table of files",
                      "give a header, and a row for each file: its name, and then its label");

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "endorange/support/logged_table.hpp"
+#include "endorange/support/table.hpp"
 #include "input/link_file.hpp"
 
 namespace endorange {
@@ -30,7 +30,7 @@ class FileDescriptions {
   /// Returns a row whose name is an earlier one's, if there is one.
   std::optional<std::size_t> take_names_from(std::size_t column);
 
-  LoggedTable table_;
+  Table table_;
   std::size_t name_column_ = 0;
   std::map<std::string, std::size_t> rows_;
 };

@@ -32,7 +32,7 @@ LinkFile::LinkFile(std::string name, std::string text, const RadioSettings& radi
   }
   for (std::string& known : DerivedColumns::register_names(radio)) expected.push_back(std::move(known));
   expected.insert(expected.end(), radio_feature_names.begin(), radio_feature_names.end());
-  table_.emplace(name_, std::move(text), expected, lines_left_out);
+  table_ = Table::of_log(name_, std::move(text), expected, lines_left_out);
   derived_ = DerivedColumns(*table_, radio);
 }
 
@@ -104,7 +104,7 @@ std::vector<Fault> LinkFile::missing(const WantedColumns& wanted) const {
 }
 
 std::vector<double> LinkFile::numbers(const std::string& column) const {
-  if (const auto position = own(column)) return table_->numbers(*position);
+  if (const auto position = own(column)) return table_->numbers_or_nan(*position);
   if (const auto feature = derived(column)) return derived_.values(*table_, *feature);
   if (const NumberColumn* found = logged(column)) return found->values;
   return std::vector(

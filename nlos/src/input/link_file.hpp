@@ -13,7 +13,7 @@ namespace endorange {
 /// One table or DecaRanging log, and every column that it offers.
 class LinkFile {
  public:
-  /// The last two are as for LoggedTable.
+  /// The last two are as for Table::of_log.
   LinkFile(std::string name, std::string text, const RadioSettings& radio, std::vector<std::string> expected,
            std::optional<std::int64_t> lines_left_out = {});
 
@@ -50,7 +50,7 @@ class LinkFile {
   [[nodiscard]] SkippedLine without_number(std::size_t row, const std::string& column) const;
 
   std::string name_;
-  std::optional<LoggedTable> table_;
+  std::optional<Table> table_;
   DerivedColumns derived_;
   DecaRangingLog log_;
   std::vector<Description> descriptions_;

@@ -47,9 +47,7 @@ void search_relaxation_times(const PermittivitySpectrum& measured, DebyeBasis& b
   }
 }
 
-}  // namespace
-
-Tissue fit_measured_tissue(const std::string& name, std::span<const MeasuredPoint> points,
+Tissue fit_all_points(const std::string& name, std::span<const MeasuredPoint> points,
                            const std::string& place) {
   DebyeBasis basis;
   PermittivitySpectrum measured;
@@ -72,13 +70,26 @@ Tissue fit_measured_tissue(const std::string& name, std::span<const MeasuredPoin
   }
   tissue.table_fit = {std::ranges::min(basis.frequencies_hz), std::ranges::max(basis.frequencies_hz),
                       rms_table_error(measured, basis), fit.worst_relative_error};
-  if (!(tissue.table_fit->rms_error <= most_table_error)) {
-    throw InputError(place,
-                     fmt::format("no passive material follows this table: the best is off by {:.0f} % (rms)",
-                                 100 * tissue.table_fit->rms_error),
-                     "check the columns and their units, and remove the rows where the probe failed");
-  }
   return tissue;
+}
+
+}  // namespace
+
+Tissue fit_measured_tissue(const std::string& name, std::span<const MeasuredPoint> points,
+                           const std::string& place) {
+  Tissue whole = fit_all_points(name, points, place);
+  if (whole.table_fit->rms_error <= most_table_error) return whole;
+  // A probe fails first at the ends of its sweep. The rest must then fit well, as a mixed-up table does not.
+  for (std::size_t cut = 1; cut <= points.size() / 10; cut *= 2) {
+    for (const auto inner : {points.subspan(cut), points.first(points.size() - cut), points.subspan(cut, points.size() - 2 * cut)}) {
+      Tissue tissue = fit_all_points(name, inner, place);
+      if (tissue.table_fit->worst_error <= most_table_error / 2) return tissue;
+    }
+  }
+  throw InputError(place,
+                   fmt::format("no passive material follows this table: the best is off by {:.0f} % (rms)",
+                               100 * whole.table_fit->rms_error),
+                   "check the columns and their units, and remove the rows where the probe failed");
 }
 
 std::string table_fit_text(const TableFit& fit) {

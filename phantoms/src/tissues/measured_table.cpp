@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
+#include <cmath>
 
 #include "endorange/phantoms/measured_tissue.hpp"
 #include "endorange/support/constants.hpp"
@@ -75,17 +76,47 @@ std::vector<std::string> frequency_headings() {
   return headings;
 }
 
-void check_measured_point(const MeasuredPoint& point, const std::string& place, std::vector<Fault>& faults) {
+struct TableRow {
+  MeasuredPoint point;
+  std::size_t row = 0;
+};
+
+std::optional<Fault> fault_of(const MeasuredPoint& point, const std::string& place) {
   if (!(point.frequency_hz >= 1e3 && point.frequency_hz <= 1e12)) {
-    faults.push_back({place, fmt::format("a frequency of {:g} Hz is out of range", point.frequency_hz),
-                      "give 1 kHz to 1000 GHz, and check the unit in the column's name"});
-  } else if (!(point.permittivity >= 1 && point.permittivity <= 1e8)) {
-    faults.push_back(
-        {place, fmt::format("{:g} is no relative permittivity", point.permittivity), "give 1 or more"});
-  } else if (!(point.conductivity_s_per_m >= 0 && point.conductivity_s_per_m <= 1e4)) {
-    faults.push_back({place, fmt::format("the loss comes to {:g} S/m", point.conductivity_s_per_m),
-                      "give it as a positive number, up to 10,000 S/m"});
+    return Fault{place, fmt::format("a frequency of {:g} Hz is out of range", point.frequency_hz),
+                 "give 1 kHz to 1000 GHz, and check the unit in the column's name"};
   }
+  if (!(point.permittivity >= 1 && point.permittivity <= 1e8))
+    return Fault{place, fmt::format("{:g} is no relative permittivity", point.permittivity), "give 1 or more"};
+  if (point.conductivity_s_per_m >= 0 && point.conductivity_s_per_m <= 1e4) return std::nullopt;
+  return Fault{place, fmt::format("the loss comes to {:g} S/m", point.conductivity_s_per_m),
+               "give it as a positive number, up to 10,000 S/m"};
+}
+
+/// A probe's ε″ is good to a few percent of ε′, so a small loss may come out negative; that counts as none,
+/// unless most rows have this sign. Towards the ends of its sweep a probe fails altogether, and impossible
+/// values there are left out.
+std::vector<MeasuredPoint> passive_points(std::vector<TableRow> rows, const Table& table) {
+  constexpr double noise_in_loss_tangent = 0.05;
+  std::ranges::stable_sort(rows, {}, [](const TableRow& row) { return row.point.frequency_hz; });
+  const auto has_gain = [](const TableRow& row) { return row.point.conductivity_s_per_m < 0; };
+  const bool gain_is_noise = 2 * std::ranges::count_if(rows, has_gain) < std::ssize(rows);
+  const std::size_t end_rows = rows.size() / 10;
+  std::vector<MeasuredPoint> points;
+  std::vector<Fault> faults;
+  for (std::size_t i = 0; i < rows.size() && faults.size() < 10; ++i) {
+    MeasuredPoint& point = rows[i].point;
+    const double noise_s_per_m = effective_conductivity_s_per_m({0, -noise_in_loss_tangent * point.permittivity}, point.frequency_hz);
+    if (gain_is_noise && std::abs(point.conductivity_s_per_m) <= noise_s_per_m)
+      point.conductivity_s_per_m = std::max(point.conductivity_s_per_m, 0.0);
+    if (const auto fault = fault_of(point, table.place(rows[i].row)); !fault) {
+      points.push_back(point);
+    } else if (i >= end_rows && i + end_rows < rows.size()) {
+      faults.push_back(*fault);
+    }
+  }
+  throw_if_any(std::move(faults));
+  return points;
 }
 
 }  // namespace
@@ -137,19 +168,14 @@ std::vector<MeasuredPoint> read_measured_table(const std::filesystem::path& file
     throw InputError(file.string(), fmt::format("the column {} has no unit", shown_text(frequency->name)),
                      "name it frequency_ghz, frequency_mhz or frequency_hz");
   }
-  std::vector<MeasuredPoint> points;
-  std::vector<Fault> faults;
+  std::vector<TableRow> rows(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const double hz = frequencies[row] * std::max(frequency->factor, 1.0);
     const double eps_imag = losses[row] * (loss_factor ? 1 : permittivities[row]);
-    points.push_back(
-        {hz, permittivities[row],
-         conductivity ? losses[row] * loss->factor : effective_conductivity_s_per_m({0, -eps_imag}, hz)});
-    if (faults.size() < 10) check_measured_point(points.back(), table.place(row), faults);
+    rows[row] = {{hz, permittivities[row],
+         conductivity ? losses[row] * loss->factor : effective_conductivity_s_per_m({0, -eps_imag}, hz)}, row};
   }
-  throw_if_any(std::move(faults));
-  std::ranges::stable_sort(points, {}, &MeasuredPoint::frequency_hz);
-  return points;
+  return passive_points(std::move(rows), table);
 }
 
 }  // namespace endorange

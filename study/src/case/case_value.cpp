@@ -13,6 +13,32 @@
 namespace endorange {
 namespace {
 
+/// toml++ recurses once for each part of a dotted key, with no limit.
+void check_key_depth(std::string_view text, const std::string& file) {
+  constexpr int most_dots = 16;
+  int line = 1, dots = 0;
+  char open = 0;  // The quote or the # that the text is inside of.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\n') {
+      ++line;
+      dots = 0;
+      open = 0;
+    } else if (open != 0) {
+      if (open == '"' && letter == '\\') ++at;
+      if (open != '#' && letter == open) open = 0;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      open = letter;
+    } else if (letter == '=' || letter == ',') {
+      dots = 0;
+    } else if (letter == '.' && ++dots > most_dots) {
+      throw InputError(file.empty() ? "--set" : fmt::format("{}:{}", file, line),
+                       fmt::format("a key has more than {} dots", most_dots),
+                       "write it like solver.cell_mm, and put text in quotes");
+    }
+  }
+}
+
 /// An empty `file` stands for the command line.
 CaseValue from_toml(const toml::node& node, const std::filesystem::path& file) {
   using Type = CaseValue::Type;
@@ -53,6 +79,7 @@ CaseValue bare_text(const std::string& typed) {
 
 /// Shells strip quotes, so what is not TOML is taken as a string, or as a list of strings if in brackets.
 CaseValue override_value(const std::string& typed) {
+  if (typed.find('=') != std::string::npos) check_key_depth(typed, "");
   try {
     const toml::table parsed = toml::parse("value = " + typed);
     if (parsed.size() == 1) return from_toml(*parsed.get("value"), {});
@@ -94,6 +121,7 @@ const CaseValue* CaseValue::find(std::string_view key) const {
 }
 
 CaseValue parse_toml(std::string_view text, const std::filesystem::path& file) {
+  check_key_depth(text, file);
   try {
     return from_toml(toml::parse(text), file);
   } catch (const toml::parse_error& error) {
@@ -106,6 +134,7 @@ CaseValue parse_toml(std::string_view text, const std::filesystem::path& file) {
 
 void apply_override(CaseValue& root, const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
+  check_key_depth(std::string_view(assignment).substr(0, equals), "");
   const toml::path path(boost::trim_copy(assignment.substr(0, equals)));
   if (equals == std::string::npos || path.empty()) {
     throw InputError("--set " + assignment, "this is not of the form table.key=value",

@@ -90,10 +90,7 @@ void read_intervals(const Table& table, std::vector<RangeError>& errors) {
 }
 
 std::vector<RangeError> read_error_rows(const std::filesystem::path& file) {
-  const Table table(
-      file,
-      {"estimator", "protocol", "fold", "run", "body", "receiver", "noise_draw", "depth_mm", "estimate_mm"},
-      {"low_mm", "high_mm", "flag"});
+  const Table table = Table::of_results(file, {"estimator", "protocol", "fold", "run", "body", "receiver", "noise_draw", "depth_mm", "estimate_mm"});
   std::vector<RangeError> errors(table.rows());
   const auto read_texts = [&](const char* column, std::string RangeError::*member) {
     std::vector<std::string> texts = table.texts(column);
@@ -124,7 +121,7 @@ std::vector<RangeError> read_error_rows(const std::filesystem::path& file) {
   read_counts("noise_draw", &RangeError::noise_draw);
   read_lengths("depth_mm", &RangeError::depth_m);
   read_lengths("estimate_mm", &RangeError::estimate_m);
-  if (table.has("flag")) read_intervals(table, errors);
+  if (table.has("low_mm") && table.has("high_mm") && table.has("flag")) read_intervals(table, errors);
   return errors;
 }
 
@@ -155,7 +152,7 @@ Estimates read_estimates(const std::filesystem::path& dir) {
       estimates.diagnostics.permittivity = json["permittivity"].get<PermittivityProfile>();
     if (json.contains("example")) estimates.diagnostics.example = json["example"].get<ExampleTrace>();
     if (json.contains("curves")) estimates.diagnostics.curves = json["curves"].get<AccuracyCurves>();
-    if (json.contains("runs")) estimates.diagnostics.runs = json["runs"].get<RunsRanged>();
+    json.at("runs").get_to(estimates.diagnostics.runs);
     if (version > 1) {
       json.at("constant_guesses").get_to(estimates.diagnostics.constant_guesses);
       json.at("with_strength_error").get_to(estimates.diagnostics.with_strength_error);

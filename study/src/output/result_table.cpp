@@ -6,8 +6,6 @@
 #include <limits>
 #include <optional>
 
-#include "endorange/support/files.hpp"
-#include "endorange/support/logged_table.hpp"
 #include "endorange/support/table.hpp"
 
 namespace endorange {
@@ -41,17 +39,11 @@ ResultColumn result_column(const std::string& name, std::vector<std::string> cel
   return {name, std::move(cells)};
 }
 
-std::vector<std::string> result_column_names(const std::filesystem::path& file) {
-  const std::string text = read_file(file, max_table_bytes);
-  return LoggedTable(file.string(), text.substr(0, text.find('\n') + 1), {}).names();
-}
-
 }  // namespace
 
 std::vector<ResultColumn> read_result_table(const std::filesystem::path& file) {
-  const std::vector<std::string> names = result_column_names(file);
-  if (names.empty()) return {};
-  const Table table(file, names);
+  const Table table = Table::of_results(file);
+  const std::vector<std::string>& names = table.names();
   std::vector<ResultColumn> columns;
   columns.reserve(names.size());
   for (const std::string& name : names) columns.push_back(result_column(name, table.texts(name)));

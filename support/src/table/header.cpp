@@ -40,7 +40,7 @@ std::vector<std::string> names_in(const TableLine& record, char separator) {
       name = trimmed(name.substr(1));
       if (name.empty() && separator == ' ') continue;
     }
-    names.emplace_back(trimmed(inside_quotes(name)));
+    names.emplace_back(trimmed(cell_text(name)));
   }
   return names;
 }

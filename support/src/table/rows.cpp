@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "endorange/support/table.hpp"
@@ -36,6 +37,17 @@ bool labels_a_total(std::string_view cell) {
   std::string key = name_key(inside_quotes(cell));
   if (key.ends_with(':')) key.pop_back();
   return std::ranges::find(labels, key) != labels.end();
+}
+
+bool names_a_statistic(std::string_view cell) {
+  constexpr std::array<std::string_view, 13> names{"avg", "median", "std", "stdev", "stddev", "sd", "deviation",
+                                                   "variance", "min", "minimum", "max", "maximum", "count"};
+  const std::vector<std::string> words = words_of(folded(inside_quotes(cell)), " \t_-.:()[]=");
+  // "5 min" is a row's time.
+  if (words.empty() || std::isdigit(static_cast<unsigned char>(words[0][0])) != 0) return false;
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return labels_a_total(word) || std::ranges::count(names, word) > 0;
+  });
 }
 
 std::string cell_text(std::string_view cell) {

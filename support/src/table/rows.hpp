@@ -14,8 +14,7 @@ namespace endorange {
 [[nodiscard]] bool is_comment(const TableLine& record, const TableHeader& header);
 
 [[nodiscard]] bool labels_a_total(std::string_view cell);
-
-/// Without its quotes, and without the guard that csv_text adds.
-[[nodiscard]] std::string cell_text(std::string_view cell);
+/// Like "Distance Std" or "max:".
+[[nodiscard]] bool names_a_statistic(std::string_view cell);
 
 }  // namespace endorange

@@ -49,4 +49,7 @@ class TableLineReader {
 /// What lies between a cell's quotes, or the cell if it has none. Doubled quotes stay doubled.
 [[nodiscard]] std::string_view inside_quotes(std::string_view cell);
 
+/// Without its quotes, and without the guard that csv_text adds.
+[[nodiscard]] std::string cell_text(std::string_view cell);
+
 }  // namespace endorange
