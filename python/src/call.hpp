@@ -39,7 +39,7 @@ class Call {
   /// Ctrl-C. That, or any other exception here, cancels the work and is raised once it has ended.
   void run(const std::function<void(const Observer&)>& work);
 
-  /// The same for work that gives a Printout or its like. Returns the JSON, parsed.
+  /// The same for work that gives a Printout. Returns the JSON, parsed.
   template <class Work>
   py::object json_of(const Work& work) {
     std::string json;

@@ -36,7 +36,11 @@ std::optional<double> take_in_si(Call& call, const char* name, double unit) {
 template <auto Stage>
 py::object call_stage(Call& call) {
   const StudyRequest request = study_request(call);
-  return call.json_of([&](const Observer& observer) { return printout(Stage(request, observer)); });
+  return call.json_of([&](const Observer& observer) { return Stage(request, observer); });
+}
+
+Printout simulate_printout(const StudyRequest& request, const Observer& observer) {
+  return printout(simulate_study(request, observer));
 }
 
 py::object call_case_text(Call& call) {
@@ -127,7 +131,7 @@ void bind_stages(py::module_& module) {
   bind_call(module, "check", call_check);
   bind_call(module, "converge", call_converge);
   bind_call(module, "run", call_stage<run_study>);
-  bind_call(module, "simulate", call_stage<simulate_study>);
+  bind_call(module, "simulate", call_stage<simulate_printout>);
   bind_call(module, "estimate", call_stage<estimate_study>);
   bind_call(module, "report", call_stage<report_study>);
   bind_call(module, "compare", call_compare);

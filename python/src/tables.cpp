@@ -22,15 +22,10 @@ FitRequest fit_request(Call& call) {
   return request;
 }
 
-FitOutcome with_notes_told(FitOutcome outcome, const Observer& observer) {
-  for (const std::string& note : outcome.notes) observer.note(note);
-  return outcome;
-}
-
 py::object call_fit_table(Call& call) {
   const FitRequest request = fit_request(call);
   return call.json_of(
-      [&](const Observer& observer) { return with_notes_told(run_fit_stage(request), observer); });
+      [&](const Observer& observer) { return run_fit_stage(request, observer); });
 }
 
 py::object call_fit(Call& call) {
@@ -38,7 +33,7 @@ py::object call_fit(Call& call) {
   FitRows rows;
   call.take("values", rows.values).take("groups", rows.groups).take("units", rows.units);
   return call.json_of(
-      [&](const Observer& observer) { return with_notes_told(run_fit_stage(request, rows), observer); });
+      [&](const Observer& observer) { return run_fit_stage(request, rows, observer); });
 }
 
 std::vector<std::filesystem::path> link_tables(Call& call) {

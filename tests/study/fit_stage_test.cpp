@@ -11,7 +11,7 @@ using namespace endorange;
 
 BOOST_AUTO_TEST_SUITE(fit_stage)
 
-FitOutcome fit_table(std::string_view text, FitRequest request = {}) {
+Printout fit_table(std::string_view text, FitRequest request = {}) {
   const ScratchDir dir;
   request.table = dir.path() / "t.csv";
   request.column = "error";
@@ -23,7 +23,7 @@ constexpr std::string_view signed_errors =
     "Trial 3\nid;Error\n1;-1,5\n2;0,5\n3;1\n4;2\n5;2,25\n6;3,75\n7;6\n";
 
 BOOST_AUTO_TEST_CASE(json_has_the_fixed_names_and_lists_what_does_not_apply) {
-  const FitOutcome outcome = fit_table(signed_errors);
+  const Printout outcome = fit_table(signed_errors);
   const auto json = nlohmann::json::parse(outcome.json);
   BOOST_TEST(json["n"] == 7);
   BOOST_REQUIRE_EQUAL(json["fits"].size(), 2U);

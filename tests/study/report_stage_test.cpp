@@ -46,7 +46,7 @@ struct MadeUpStudy {
     }
   }
 
-  [[nodiscard]] ReportOutcome write() const { return write_report(dir.path(), results()); }
+  [[nodiscard]] Printout write() const { return write_report(dir.path(), results()); }
   [[nodiscard]] StudyResults results() const {
     StudyResults all;
     all.runs = runs;
@@ -83,7 +83,7 @@ struct MadeUpStudy {
 };
 
 BOOST_FIXTURE_TEST_CASE(the_answer_and_the_summary_name_the_best_estimator_and_family, MadeUpStudy) {
-  const ReportOutcome outcome = write();
+  const Printout outcome = write();
   BOOST_TEST(outcome.json == file("summary.json"));
   const auto summary = nlohmann::json::parse(outcome.json);
   BOOST_TEST(summary["format_version"] == 1);
@@ -123,7 +123,7 @@ BOOST_FIXTURE_TEST_CASE(the_page_holds_every_figure_and_refers_to_nothing_outsid
 BOOST_FIXTURE_TEST_CASE(without_noise_there_are_no_p_values_and_coarse_cells_are_announced, MadeUpStudy) {
   estimates.diagnostics.noise = false;
   runs[1].coarse_cells = true;
-  const ReportOutcome outcome = write();
+  const Printout outcome = write();
   BOOST_TEST(nlohmann::json::parse(outcome.json)["ranging"][0]["independent_errors"].is_null());
   BOOST_TEST(page_has("There are no p-values: without receiver noise"));
   BOOST_TEST(page_has("too coarse"));
@@ -183,7 +183,7 @@ BOOST_FIXTURE_TEST_CASE(no_estimator_is_best_if_a_constant_does_as_well, MadeUpS
 BOOST_FIXTURE_TEST_CASE(the_answer_says_what_was_known_and_scores_without_the_strength, MadeUpStudy) {
   estimates.diagnostics.with_strength_error = {{"clean", "held_out_depths", 100, 0, 1.6e-3, 2e-3},
                                                {"cmlp", "held_out_depths", 100, 0, 2.5e-3, 4e-3}};
-  const ReportOutcome outcome = write();
+  const Printout outcome = write();
   const char* second = "in its strength, the RMSE of C-MLP is 2.50 mm, and CLEAN has the least, 1.60 mm.";
   for (const char* words : {"x and y were known", second, "RMSE, 1 dB off"}) {
     BOOST_TEST(outcome.text.find(words) != std::string::npos, words);

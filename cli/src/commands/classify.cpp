@@ -13,8 +13,6 @@ namespace {
 
 constexpr const char* registers_help = "The columns of the DW1000's registers, if their names are unusual";
 
-Printout classify_printout(const ClassifyOutcome& outcome) { return {outcome.text, outcome.json}; }
-
 template <class Value>
 CLI::Option* add_comma_list(CLI::App& command, const std::string& name, std::vector<Value>& values,
                             const std::string& shown, const std::string& help) {
@@ -83,7 +81,7 @@ void add_testing_options(CLI::App& command, ClassifyRequest& request) {
 void add_scoring_commands(CommandLine& line, CLI::App& classify) {
   auto& request = line.keep<ClassifyRequest>();
   const auto evaluate = [&request](const Observer& observer) {
-    return classify_printout(evaluate_classifiers(request, observer));
+    return evaluate_classifiers(request, observer);
   };
   add_testing_options(
       line.add(
@@ -149,7 +147,7 @@ void add_saved_classifier_commands(CommandLine& line, CLI::App& classify) {
       "train", "Train a classifier on all rows, and save it",
       "links.csv --label class --nlos NLOS --model dfnn -o model.json",
       [&request](const Observer& observer) {
-        return classify_printout(train_and_save_classifier(request, observer));
+        return train_and_save_classifier(request, observer);
       },
       &classify);
   add_training_options(train, request);
@@ -165,7 +163,7 @@ void add_saved_classifier_commands(CommandLine& line, CLI::App& classify) {
   CLI::App& command = line.add(
       "export", "Write a saved classifier as a C header for a microcontroller", "model.json -o nlos.h",
       [&files](const Observer& /*observer*/) {
-        return classify_printout(export_classifier(files.model, files.header, files.prefix));
+        return export_classifier(files.model, files.header, files.prefix);
       },
       &classify);
   command.add_option("MODEL", files.model, "A dfnn, nn, ftwnb, wnb or nb")->type_name("")->required();
@@ -185,7 +183,7 @@ void add_link_table_commands(CommandLine& line, CLI::App& classify) {
       "features", "Turn registers, impulse responses and logs into one table of features",
       "logs --file-table logs/labels.csv -o links.csv",
       [&tables](const Observer& observer) {
-        return classify_printout(write_link_features(tables.input, tables.output, observer));
+        return write_link_features(tables.input, tables.output, observer);
       },
       &classify);
   add_link_input(features, tables.input);
@@ -193,7 +191,7 @@ void add_link_table_commands(CommandLine& line, CLI::App& classify) {
       "links", "Write a study's simulated links as a table, labelled clear or obstructed",
       "results/bodies -o links.csv",
       [&tables](const Observer& observer) {
-        return classify_printout(write_study_links(tables.study, tables.output, tables.draws, observer));
+        return write_study_links(tables.study, tables.output, tables.draws, observer);
       },
       &classify);
   links.add_option("DIR", tables.study, "The folder of a simulated study")->type_name("")->required();

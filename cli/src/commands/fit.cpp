@@ -7,11 +7,7 @@ void add_fit_command(CommandLine& line) {
   auto& fit = line.keep<FitRequest>();
   CLI::App& command = line.add("fit", "Fit nine distributions to a column of a table",
                                "my_errors.csv --column error_mm --absolute --group method -o fits",
-                               [&fit](const Observer& observer) {
-                                 const FitOutcome outcome = run_fit_stage(fit);
-                                 for (const std::string& note : outcome.notes) observer.note(note);
-                                 return Printout{outcome.text, outcome.json};
-                               });
+                               [&fit](const Observer& observer) { return run_fit_stage(fit, observer); });
   command.add_option("TABLE", fit.table, "A CSV file with a header")->type_name("")->required();
   command.add_option("--column", fit.column, "The column to fit")->required();
   command.add_option("--group", fit.group_column, "Fit each value of this column by itself");

@@ -7,7 +7,7 @@
 namespace endorange {
 namespace {
 
-ReportOutcome report_on(const std::vector<std::filesystem::path>& folders, StudyRequest study,
+Printout report_on(const std::vector<std::filesystem::path>& folders, StudyRequest study,
                         const Observer& observer) {
   if (!study.dir.empty()) return compare_studies(folders, study, observer);
   if (folders.size() > 1) {
@@ -33,7 +33,7 @@ void add_report_command(CommandLine& line, StudyRequest& study) {
   CLI::App& command =
       line.add("report", "Write the report again from stored results, or compare studies",
                "results/quickstart results/layers -o results/both",
-               [&](const Observer& observer) { return printout(report_on(folders, study, observer)); });
+               [&](const Observer& observer) { return report_on(folders, study, observer); });
   command.add_option("DIR", folders, "Output folders of run or estimate")->type_name("")->required();
   command.add_option("-o,--output", study.dir, "The folder for a report that compares them")
       ->type_name("OUT");
@@ -45,13 +45,14 @@ void add_report_command(CommandLine& line, StudyRequest& study) {
 void add_study_commands(CommandLine& line) {
   auto& study = line.keep<StudyRequest>();
   const auto stage = [&study](auto call) -> CommandLine::Action {
-    return [&study, call](const Observer& observer) { return printout(call(study, observer)); };
+    return [&study, call](const Observer& observer) { return call(study, observer); };
   };
+  const auto simulate = [](const StudyRequest& request, const Observer& observer) { return printout(simulate_study(request, observer)); };
   with_work_options(line.add("run", "Run the whole study, or go on with one that stopped",
                              "cases/quickstart.toml -o results/quickstart", stage(run_study)),
                     study);
   with_work_options(line.add("simulate", "Simulate the fields only",
-                             "cases/layered_chest.toml -o results/layers", stage(simulate_study)),
+                             "cases/layered_chest.toml -o results/layers", stage(simulate)),
                     study)
       .add_option_function<std::string>(
           "--shard", [&study](const std::string& text) { study.work.shard = parse_shard(text); },

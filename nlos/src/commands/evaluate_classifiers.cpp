@@ -89,7 +89,7 @@ void add_constant_feature_notices(ClassifierReport& report) {
 
 }  // namespace
 
-ClassifyOutcome evaluate_classifiers(const ClassifyRequest& request, const Observer& observer) {
+Printout evaluate_classifiers(const ClassifyRequest& request, const Observer& observer) {
   ExperimentSettings settings = checked_experiment(request);
   std::vector<std::filesystem::path> inputs = request.input.paths;
   inputs.push_back(request.input.file_table);
@@ -113,7 +113,7 @@ ClassifyOutcome evaluate_classifiers(const ClassifyRequest& request, const Obser
       observer.progress({"training and testing", done});
   });
   add_constant_feature_notices(report);
-  ClassifyOutcome outcome{report_text(report), classifier_report_json(report)};
+  Printout outcome{report_text(report), classifier_report_json(report)};
   if (folder) {
     folder->write(output_kind::report, [&](const std::filesystem::path& dir) {
       write_report_page(dir, report);

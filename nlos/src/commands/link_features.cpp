@@ -22,7 +22,7 @@ std::string carried_csv_cell(const std::string& cell) {
 
 }  // namespace
 
-ClassifyOutcome write_link_features(const LinkInput& input, const std::filesystem::path& table,
+Printout write_link_features(const LinkInput& input, const std::filesystem::path& table,
                                     const Observer& observer) {
   throw_if_any(radio_faults(input.radio));
   std::vector<std::filesystem::path> inputs = input.paths;

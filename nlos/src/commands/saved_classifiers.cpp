@@ -37,7 +37,7 @@ std::string prediction_row(std::int64_t line, double score) {
 
 }  // namespace
 
-ClassifyOutcome train_and_save_classifier(const ClassifyRequest& request, const Observer& observer) {
+Printout train_and_save_classifier(const ClassifyRequest& request, const Observer& observer) {
   ExperimentSettings settings = checked_experiment(request);
   if (settings.models.size() > 1) throw InputError("--model", "a file holds one model", "name one");
   std::vector<std::filesystem::path> inputs = request.input.paths;
@@ -120,7 +120,7 @@ void predict_link_stream(const PredictLinksRequest& request, const std::function
   }
 }
 
-ClassifyOutcome export_classifier(const std::filesystem::path& model, const std::filesystem::path& header,
+Printout export_classifier(const std::filesystem::path& model, const std::filesystem::path& header,
                                   const std::string& prefix) {
   const OutputText output(header, {"header"}, {model}, "), exported by endorange. C99;");
   const SavedClassifier saved = read_classifier_file(model);

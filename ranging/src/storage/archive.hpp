@@ -8,18 +8,18 @@
 #include <type_traits>
 #include <vector>
 
-#include "endorange/support/hdf5.hpp"
+#include "endorange/support/hdf5_archive.hpp"
 
 namespace endorange {
 
-/// The datasets of a model file. Each call writes its arguments or reads into them, so one list of calls is
-/// the format for both. Reading throws std::runtime_error at whatever does not fit.
+/// The datasets of a model file: flat lists, whose numbers are checked as they are read.
 class ModelArchive {
  public:
-  ModelArchive(Hdf5File& file, Hdf5File::Mode mode) : file_(file), reading_(mode == Hdf5File::Mode::read) {}
+  ModelArchive(Hdf5File& file, Hdf5File::Mode mode) : group_(file, mode) {}
 
-  [[nodiscard]] bool reading() const { return reading_; }
-  [[nodiscard]] bool has(const std::string& name) const { return file_.has(prefix_ + name); }
+  [[nodiscard]] bool reading() const { return group_.reading(); }
+  /// Of a file that is being read.
+  [[nodiscard]] bool has(const std::string& name) const { return group_.has(name, false); }
 
   static void require(bool holds, const std::string& name) {
     if (!holds) throw std::runtime_error(name + " does not fit the rest");
@@ -31,16 +31,12 @@ class ModelArchive {
             name);
   }
 
-  [[nodiscard]] ModelArchive group(const std::string& name) const {
-    ModelArchive inner = *this;
-    inner.prefix_ += name + "/";
-    return inner;
-  }
+  [[nodiscard]] ModelArchive group(const std::string& name) const { return ModelArchive(group_.at(name)); }
 
   template <class Number>
   void list(const std::string& name, std::vector<Number>& values) {
-    if (!reading_) return file_.write<Number>(prefix_ + name, {{values.size()}, values}, "");
-    values = file_.read<Number>(prefix_ + name).values;
+    group_.list(name, values, "");
+    if (!reading()) return;
     require(std::ranges::all_of(values, [](Number value) { return std::isfinite(value); }), name);
   }
 
@@ -81,6 +77,8 @@ class ModelArchive {
   }
 
  private:
+  explicit ModelArchive(Hdf5Archive group) : group_(std::move(group)) {}
+
   template <class Value>
   static void assign(Value& value, double number, const std::string& name) {
     if constexpr (std::is_floating_point_v<Value>) {
@@ -92,9 +90,7 @@ class ModelArchive {
     }
   }
 
-  Hdf5File& file_;
-  bool reading_;
-  std::string prefix_ = "/";
+  Hdf5Archive group_;
 };
 
 }  // namespace endorange

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "endorange/support/hdf5.hpp"
+#include "endorange/support/hdf5_archive.hpp"
 #include "endorange/support/monitored_fields.hpp"
 
 namespace endorange {
 
-/// The groups /exposure and /maps of a run file. The volumes, under /fields, are in it already.
-void write_monitored_fields(Hdf5File& file, const MonitoredFields& monitored);
-[[nodiscard]] MonitoredFields read_monitored_fields(const Hdf5File& file);
+/// All but the volumes, which are written as they are sampled.
+void persist_monitored_fields(const Hdf5Archive& root, MonitoredFields& monitored);
 
 }  // namespace endorange

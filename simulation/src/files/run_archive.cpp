@@ -1,68 +1,26 @@
 #include "endorange/simulation/run_archive.hpp"
 
 #include <algorithm>
-#include <span>
-#include <tuple>
 
 #include "endorange/postproc/poynting.hpp"
 #include "endorange/simulation/stored_fields.hpp"
-#include "endorange/support/hdf5_attributes.hpp"
 #include "files/monitored_file.hpp"
 
 namespace endorange {
 namespace {
 
-/// The one list of attributes, for AttributeWriter and AttributeReader alike.
-template <class Visitor, class File, class Run>
-void visit_run_attributes(File& file, Run& run) {
-  const Visitor root{file, "/"};
-  root("fingerprint", run.fingerprint);
-  root("body", run.body_name);
-  root("body_digest", run.body_digest);
-  root("depth_m", run.depth_m);
-  root("implant_position_m", run.implant_position_m);
-  root("implant_direction", run.implant_direction);
-  root("grid_shape", run.grid_shape);
-  root("cell_m", run.cell_m);
-  root("coarse_cells", run.coarse_cells);
-  root("steps", run.steps);
-  root("stepping_s", run.stepping_s);
-  root("setup_s", run.setup_s);
-  root("sent_energy_j", run.sent_energy_j);
-  Visitor{file, "/time_s"}("interval_s", run.traces.interval_s);
-  const Visitor slice{file, "/body/slice"};
-  slice("left_m", run.slice.left_m);
-  slice("bottom_m", run.slice.bottom_m);
-  slice("pixel_m", run.slice.pixel_m);
-  slice("names", run.slice.names);
-}
-
-void write_ports(Hdf5File& file, const std::string& group, const std::vector<PortTrace>& ports) {
-  if (ports.empty()) return;
-  Hdf5Array<double> resistance{{ports.size()}, {}};
-  Hdf5Array<double> voltage{{ports.size(), ports.front().voltage_v.size()}, {}};
-  Hdf5Array<double> current = voltage;
-  for (const PortTrace& port : ports) {
-    resistance.values.push_back(port.resistance_ohm);
-    voltage.values.insert(voltage.values.end(), port.voltage_v.begin(), port.voltage_v.end());
-    current.values.insert(current.values.end(), port.current_a.begin(), port.current_a.end());
-  }
-  file.write(group + "/resistance_ohm", resistance, "ohm");
-  file.write(group + "/voltage", voltage, "V");
-  file.write(group + "/current", current, "A");
-}
-
-std::vector<PortTrace> read_ports(const Hdf5File& file, const std::string& group, std::size_t samples) {
-  std::vector<PortTrace> ports;
-  const std::vector<double> resistances = file.read<double>(group + "/resistance_ohm").values;
-  const auto voltages = file.read_shaped<double>(group + "/voltage", {resistances.size(), samples});
-  const auto currents = file.read_shaped<double>(group + "/current", {resistances.size(), samples});
-  for (std::size_t port = 0; port < resistances.size(); ++port) {
-    const auto voltage = std::span(voltages).subspan(port * samples, samples);
-    const auto current = std::span(currents).subspan(port * samples, samples);
-    ports.push_back({resistances[port], {voltage.begin(), voltage.end()}, {current.begin(), current.end()}});
-  }
-  return ports;
+void persist_ports(const Hdf5Archive& group, std::vector<PortTrace>& ports, std::size_t samples) {
+  const std::size_t count = group.length("resistance_ohm", 0, ports.size());
+  group.dataset<double>("resistance_ohm", {count}, "ohm", [&](auto& values) {
+    if (group.reading()) ports.resize(count);
+    for (PortTrace& port : ports) values(port.resistance_ohm);
+  });
+  group.dataset<double>("voltage", {count, samples}, "V", [&](auto& values) {
+    for (PortTrace& port : ports) values(port.voltage_v, samples);
+  });
+  group.dataset<double>("current", {count, samples}, "A", [&](auto& values) {
+    for (PortTrace& port : ports) values(port.current_a, samples);
+  });
 }
 
 std::string link_group(std::size_t sender) {
@@ -70,158 +28,103 @@ std::string link_group(std::size_t sender) {
   return "link_from_port_" + std::to_string(sender + 1);
 }
 
-void write_link(Hdf5File& file, const std::string& group, const LinkTraces& link) {
-  if (link.ports.empty()) return;
-  write_ports(file, group, link.ports);
-  AttributeWriter{file, group}("interval_s", link.interval_s);
-}
-
-LinkTraces read_link(const Hdf5File& file, const std::string& group) {
-  LinkTraces link;
-  if (!file.has(group)) return link;
-  AttributeReader{file, group}("interval_s", link.interval_s);
-  link.ports = read_ports(file, group, file.read<double>(group + "/voltage").shape.at(1));
-  return link;
-}
-
-std::vector<LinkTraces> read_links(const Hdf5File& file) {
-  std::vector<LinkTraces> links(read_link(file, link_group(1)).ports.size());
+/// Every receiving antenna has sent, and the implant may have.
+void persist_links(const Hdf5Archive& root, std::vector<LinkTraces>& links) {
+  if (root.reading() && root.has(link_group(1), false)) links.resize(root.at(link_group(1)).length("voltage", 0, 0));
   for (std::size_t sender = 0; sender < links.size(); ++sender) {
-    links[sender] = read_link(file, link_group(sender));
-    if (links[sender].ports.size() != links.size() && (sender > 0 || !links[sender].ports.empty()))
-      throw std::runtime_error(link_group(sender) + " has the wrong shape");
-  }
-  return links;
-}
-
-/// What a run by depth and height does not have. It makes the file one of version 2.
-void write_scene(Hdf5File& file, const Run& run) {
-  if (run.is_by_depth_and_height()) return;
-  const std::size_t count = run.receiver_indices.size();
-  Hdf5Array<double> directions{{count, 3}, {}};
-  for (const Vec3& direction : run.receiver_directions)
-    directions.values.insert(directions.values.end(), direction.begin(), direction.end());
-  file.write(receiver_directions_dataset, directions, "");
-  file.write<double>("/receivers/refractive_index", {{count}, run.receiver_indices}, "");
-  AttributeWriter{file, "/body/slice"}("normal_axis", run.slice.normal_axis);
-}
-
-void read_scene(const Hdf5File& file, Run& run) {
-  if (!file.has(receiver_directions_dataset)) return;
-  const std::size_t count = run.traces.receivers.size();
-  const auto parts = file.read_shaped<double>(receiver_directions_dataset, {count, 3});
-  for (std::size_t first = 0; first < parts.size(); first += 3)
-    run.receiver_directions.push_back({parts[first], parts[first + 1], parts[first + 2]});
-  run.receiver_indices = file.read_shaped<double>("/receivers/refractive_index", {count});
-  AttributeReader{file, "/body/slice"}("normal_axis", run.slice.normal_axis);
-}
-
-void write_source(Hdf5File& file, const Traces& traces) {
-  const std::size_t samples = traces.samples();
-  Hdf5Array<double> time{{samples}, std::vector<double>(samples)};
-  for (std::size_t n = 0; n < samples; ++n) time.values[n] = static_cast<double>(n) * traces.interval_s;
-  file.write("/time_s", time, "s");
-  file.write<double>("/source/waveform", {{samples}, traces.source}, traces.ports.empty() ? "A m" : "V");
-  write_ports(file, "/ports", traces.ports);
-}
-
-Hdf5Array<float> gather_field(const Traces& traces, VectorTrace ReceiverTrace::*field) {
-  Hdf5Array<float> array{{traces.receivers.size(), traces.samples(), 3}, {}};
-  array.values.reserve(traces.receivers.size() * traces.samples() * 3);
-  for (const ReceiverTrace& receiver : traces.receivers) {
-    for (const auto& sample : receiver.*field)
-      array.values.insert(array.values.end(), sample.begin(), sample.end());
-  }
-  return array;
-}
-
-void write_receivers(Hdf5File& file, const Run& run) {
-  const std::size_t count = run.traces.receivers.size();
-  file.write("/receivers/E", gather_field(run.traces, &ReceiverTrace::e_v_per_m), "V/m");
-  file.write("/receivers/H", gather_field(run.traces, &ReceiverTrace::h_a_per_m), "A/m");
-  Hdf5Array<double> positions{{count, 3}, {}};
-  Hdf5Array<float> poynting{{count, run.traces.samples()}, {}};
-  for (const ReceiverTrace& receiver : run.traces.receivers) {
-    positions.values.insert(positions.values.end(), receiver.position_m.begin(), receiver.position_m.end());
-    std::ranges::copy(poynting_magnitude(receiver.e_v_per_m, receiver.h_a_per_m),
-                      std::back_inserter(poynting.values));
-  }
-  file.write("/receivers/position_m", positions, "m");
-  file.write<double>("/receivers/height_m", {{count}, run.receiver_heights_m}, "m");
-  file.write("/receivers/poynting", poynting, "W/m^2");
-}
-
-void read_source(const Hdf5File& file, Traces& traces) {
-  const std::size_t samples = file.read<double>("/time_s").values.size();
-  traces.source = file.read_shaped<double>("/source/waveform", {samples});
-  if (file.has("ports")) traces.ports = read_ports(file, "/ports", samples);
-}
-
-void scatter_field(const Hdf5File& file, const std::string& dataset, VectorTrace ReceiverTrace::*field,
-                   Traces& traces) {
-  const auto values = file.read_shaped<float>(dataset, {traces.receivers.size(), traces.samples(), 3});
-  auto next = values.begin();
-  for (ReceiverTrace& receiver : traces.receivers) {
-    (receiver.*field).resize(traces.samples());
-    for (auto& sample : receiver.*field) next = std::ranges::copy_n(next, 3, sample.begin()).in;
+    LinkTraces& link = links[sender];
+    if (sender == 0 && !root.has(link_group(sender), !link.ports.empty())) continue;
+    const Hdf5Archive group = root.at(link_group(sender));
+    persist_ports(group, link.ports, group.length("voltage", 1, link.ports.empty() ? 0 : link.ports[0].voltage_v.size()));
+    group.attribute("interval_s", link.interval_s);
+    if (link.ports.size() != links.size()) throw std::runtime_error(link_group(sender) + " has the wrong shape");
   }
 }
 
-void read_receivers(const Hdf5File& file, Run& run) {
-  run.receiver_heights_m = file.read<double>("/receivers/height_m").values;
-  const std::size_t count = run.receiver_heights_m.size();
-  const auto positions = file.read_shaped<double>("/receivers/position_m", {count, 3});
-  for (std::size_t first = 0; first < positions.size(); first += 3) {
-    run.traces.receivers.emplace_back().position_m = {positions[first], positions[first + 1],
-                                                      positions[first + 2]};
+// The times and the Poynting vector are for other programs. They are read only for their checksums.
+void persist_source(const Hdf5Archive& root, Traces& traces) {
+  root.list("source/waveform", traces.source, traces.ports.empty() ? "A m" : "V");
+  std::vector<double> time_s(traces.samples());
+  for (std::size_t n = 0; n < time_s.size(); ++n) time_s[n] = static_cast<double>(n) * traces.interval_s;
+  root.list("time_s", time_s, "s", {traces.samples()});
+  root.at("time_s").attribute("interval_s", traces.interval_s);
+  if (root.has("ports", !traces.ports.empty())) persist_ports(root.at("ports"), traces.ports, traces.samples());
+}
+
+void persist_receivers(const Hdf5Archive& group, Run& run) {
+  std::vector<ReceiverTrace>& receivers = run.traces.receivers;
+  group.list("height_m", run.receiver_heights_m, "m");
+  const std::size_t count = run.receiver_heights_m.size(), samples = run.traces.samples();
+  if (group.reading()) receivers.resize(count);
+  group.dataset<double>("position_m", {count, 3}, "m", [&](auto& values) {
+    for (ReceiverTrace& receiver : receivers) values(receiver.position_m);
+  });
+  group.dataset<float>("E", {count, samples, 3}, "V/m", [&](auto& values) {
+    for (ReceiverTrace& receiver : receivers) values(receiver.e_v_per_m, samples);
+  });
+  group.dataset<float>("H", {count, samples, 3}, "A/m", [&](auto& values) {
+    for (ReceiverTrace& receiver : receivers) values(receiver.h_a_per_m, samples);
+  });
+  group.dataset<float>("poynting", {count, samples}, "W/m^2", [&](auto& values) {
+    if (group.reading()) return;
+    for (const ReceiverTrace& receiver : receivers) {
+      auto magnitudes = poynting_magnitude(receiver.e_v_per_m, receiver.h_a_per_m);
+      values(magnitudes);
+    }
+  });
+  if (!group.has("direction", !run.is_by_depth_and_height())) return;
+  group.dataset<double>("direction", {count, 3}, "", [&](auto& values) { values(run.receiver_directions, count); });
+  group.list("refractive_index", run.receiver_indices, "", {count});
+}
+
+void persist_slice(const Hdf5Archive& root, BodySlice& slice, bool has_normal) {
+  const std::size_t rows = root.length("body/slice", 0, slice.rows), columns = root.length("body/slice", 1, slice.columns);
+  root.list("body/slice", slice.pixels, "", {rows, columns});
+  if (root.reading()) {
+    slice.rows = static_cast<int>(rows);
+    slice.columns = static_cast<int>(columns);
   }
-  scatter_field(file, "/receivers/E", &ReceiverTrace::e_v_per_m, run.traces);
-  scatter_field(file, "/receivers/H", &ReceiverTrace::h_a_per_m, run.traces);
-  // Read only for its checksum: a file that passes here is whole for other programs too.
-  std::ignore = file.read_shaped<float>("/receivers/poynting", {count, run.traces.samples()});
+  const Hdf5Archive dataset = root.at("body/slice");
+  dataset.attribute("left_m", slice.left_m);
+  dataset.attribute("bottom_m", slice.bottom_m);
+  dataset.attribute("pixel_m", slice.pixel_m);
+  dataset.attribute("names", slice.names);
+  if (has_normal) dataset.attribute("normal_axis", slice.normal_axis);
 }
 
-Run read_run(const Hdf5File& file) {
-  Run run;
-  visit_run_attributes<AttributeReader>(file, run);
-  read_source(file, run.traces);
-  read_receivers(file, run);
-  read_scene(file, run);
-  run.links = read_links(file);
-  run.monitored = read_monitored_fields(file);
-  Hdf5Array<std::uint16_t> slice = file.read<std::uint16_t>("/body/slice");
-  run.slice.rows = static_cast<int>(slice.shape.at(0));
-  run.slice.columns = static_cast<int>(slice.shape.at(1));
-  run.slice.pixels = std::move(slice.values);
-  return run;
-}
-
-void write_run(Hdf5File& file, const Run& run) {
-  write_source(file, run.traces);
-  write_receivers(file, run);
-  for (std::size_t sender = 0; sender < run.links.size(); ++sender)
-    write_link(file, link_group(sender), run.links[sender]);
-  write_monitored_fields(file, run.monitored);
-  file.write<std::uint16_t>(
-      "/body/slice",
-      {{static_cast<std::size_t>(run.slice.rows), static_cast<std::size_t>(run.slice.columns)},
-       run.slice.pixels},
-      "");
-  visit_run_attributes<AttributeWriter>(file, run);
-  write_scene(file, run);
-  AttributeWriter{file, "/"}("cells", cell_count(run.grid_shape));
+void persist_run(const Hdf5Archive& root, Run& run) {
+  root.attribute("fingerprint", run.fingerprint);
+  root.attribute("body", run.body_name);
+  root.attribute("body_digest", run.body_digest);
+  root.attribute("depth_m", run.depth_m);
+  root.attribute("implant_position_m", run.implant_position_m);
+  root.attribute("implant_direction", run.implant_direction);
+  root.attribute("grid_shape", run.grid_shape);
+  root.attribute("cell_m", run.cell_m);
+  root.attribute("coarse_cells", run.coarse_cells);
+  root.attribute("steps", run.steps);
+  root.attribute("stepping_s", run.stepping_s);
+  root.attribute("setup_s", run.setup_s);
+  root.attribute("sent_energy_j", run.sent_energy_j);
+  if (auto cells = cell_count(run.grid_shape); !root.reading()) root.attribute("cells", cells);
+  persist_source(root, run.traces);
+  persist_receivers(root.at("receivers"), run);
+  persist_links(root, run.links);
+  persist_monitored_fields(root, run.monitored);
+  persist_slice(root, run.slice, !run.is_by_depth_and_height());
 }
 
 }  // namespace
 
 void write_run_file(const std::filesystem::path& file, const Run& run, const std::string& case_text) {
   write_stored_fields(
-      file, case_text, [&](Hdf5File& hdf5) { write_run(hdf5, run); }, run.monitored.volumes_file);
+      file, case_text, [&](const Hdf5Archive& root) { persist_run(root, const_cast<Run&>(run)); },
+      run.monitored.volumes_file);
 }
 
 Run read_run_file(const std::filesystem::path& file) {
   Run run;
-  read_stored_fields(file, [&](const Hdf5File& hdf5) { run = read_run(hdf5); });
+  read_stored_fields(file, [&](const Hdf5Archive& root) { persist_run(root, run); });
   return run;
 }
 

@@ -15,14 +15,15 @@ constexpr std::int64_t run_format_version = 2;
 }  // namespace
 
 void write_stored_fields(const std::filesystem::path& file, const std::string& case_text,
-                         const std::function<void(Hdf5File&)>& write, const std::filesystem::path& begun) {
+                         const std::function<void(const Hdf5Archive&)>& write, const std::filesystem::path& begun) {
   try {
     write_atomically(file, [&](const std::filesystem::path& partial) {
       if (!begun.empty()) move_file(begun, partial);
       Hdf5File hdf5(partial, begun.empty() ? Hdf5File::Mode::create : Hdf5File::Mode::add);
-      write(hdf5);
+      write({hdf5, Hdf5File::Mode::create});
       const std::string version = program_version();
-      const std::int64_t format = hdf5.has(receiver_directions_dataset) ? run_format_version : 1;
+      // Only a case that is not by depth and height has what version 2 adds.
+      const std::int64_t format = hdf5.has("/receivers/direction") ? run_format_version : 1;
       hdf5.write_numbers<std::int64_t>("/", "format_version", {&format, 1});
       hdf5.write_texts("/", "case", {&case_text, 1});
       hdf5.write_texts("/", "version", {&version, 1});
@@ -33,11 +34,11 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
   }
 }
 
-void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5File&)>& read) {
+void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5Archive&)>& read) {
   const std::string remedy = "simulate the case again with the same output folder; whole runs are reused";
   if (!std::filesystem::exists(file)) throw DamagedRun(file.string(), "this run is missing", remedy);
   try {
-    const Hdf5File hdf5(file, Hdf5File::Mode::read);
+    Hdf5File hdf5(file, Hdf5File::Mode::read);
     std::int64_t version = 0;
     hdf5.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
     if (version < 1 || version > run_format_version) {
@@ -46,7 +47,7 @@ void read_stored_fields(const std::filesystem::path& file, const std::function<v
           fmt::format("its format_version is {}, and this program reads 1 to {}", version, run_format_version),
           "use the version of endorange that wrote it, or a later one");
     }
-    read(hdf5);
+    read({hdf5, Hdf5File::Mode::read});
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const InputError&) {

@@ -39,11 +39,11 @@ void replace_estimates(OutputFolder& folder, const CaseFile& study, const RunPla
 }
 
 /// Reads the runs and the estimates, and computes neither.
-ReportOutcome report_groups(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
+Printout report_groups(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
                             std::span<const FileGroup> groups, const Observer& observer) {
   std::vector<std::string> names;
   std::vector<RadioReport> radios;
-  ReportOutcome outcome;
+  Printout outcome;
   folder.files().write(output_kind::report, [&](const std::filesystem::path& staging) {
     for (const FileGroup& group : groups) {
       const StoredGroup stored{folder, study, group};
@@ -71,7 +71,7 @@ ReportOutcome report_groups(OutputFolder& folder, const CaseFile& study, const R
 
 enum class StoredEstimates { reuse, replace };
 
-ReportOutcome finish_study(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
+Printout finish_study(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
                            StoredEstimates stored, const Observer& observer) {
   folder.check_files(files);
   folder.enter(files);
@@ -86,7 +86,7 @@ ReportOutcome finish_study(OutputFolder& folder, const CaseFile& study, const Ru
   return report_groups(folder, study, files, groups, observer);
 }
 
-ReportOutcome finish_stored_study(const StudyRequest& request, StoredEstimates stored,
+Printout finish_stored_study(const StudyRequest& request, StoredEstimates stored,
                                   const Observer& observer) {
   OutputFolder folder(request.dir, observer);
   const CaseFile study = folder.stored_case(request.overrides);
@@ -112,7 +112,7 @@ std::vector<std::string> study_names(const std::vector<std::filesystem::path>& d
 
 }  // namespace
 
-ReportOutcome run_study(const StudyRequest& request, const Observer& observer) {
+Printout run_study(const StudyRequest& request, const Observer& observer) {
   const PlannedStudy study(request, PlannedStudy::Purpose::ranging);
   check_gnuplot();
   OutputFolder folder(request.dir, observer);
@@ -122,17 +122,17 @@ ReportOutcome run_study(const StudyRequest& request, const Observer& observer) {
   return finish_study(folder, study.case_file(), study.files(), StoredEstimates::reuse, observer);
 }
 
-ReportOutcome estimate_study(const StudyRequest& request, const Observer& observer) {
+Printout estimate_study(const StudyRequest& request, const Observer& observer) {
   if (!Ranks::world().is_first()) return {};
   return finish_stored_study(request, StoredEstimates::replace, observer);
 }
 
-ReportOutcome report_study(const StudyRequest& request, const Observer& observer) {
+Printout report_study(const StudyRequest& request, const Observer& observer) {
   if (!Ranks::world().is_first()) return {};
   return finish_stored_study(request, StoredEstimates::reuse, observer);
 }
 
-ReportOutcome compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
+Printout compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
                               const Observer& observer) {
   const OutputFiles output = report_folder(request.dir, {}, observer);
   std::vector<CaseFile> cases;
@@ -169,7 +169,7 @@ ReportOutcome compare_studies(const std::vector<std::filesystem::path>& studies,
     results.radio = stored.radio();
     return results;
   };
-  ReportOutcome outcome;
+  Printout outcome;
   output.write(output_kind::report, [&](const std::filesystem::path& staging) { outcome = write_comparison(staging, names, results_of); });
   observer.note("the report is " + (request.dir / "report.html").string());
   return outcome;

@@ -130,20 +130,20 @@ GroupStatistics fit_group(const RowGroup& group, const FitRequest& request, FitS
 }
 
 /// Notes each group that no family fits. Throws InputError if that is all of them.
-void check_some_fit(const ColumnReport& report, const FitRequest& request, std::vector<std::string>& notes) {
+void check_some_fit(const ColumnReport& report, const FitRequest& request, const Observer& observer) {
   std::vector<Fault> faults;
   for (const GroupStatistics& group : report.groups) {
     if (!group.all.fits.empty()) continue;
     std::string place = fmt::format("{}, column {}", request.table.string(), request.column);
     if (!group.name.empty()) place += fmt::format(", {} {}", request.group_column, group.name);
     const std::string& reason = group.all.not_applicable.front().reason;
-    notes.push_back(fmt::format("{}: no fit: {}", place, reason));
     faults.push_back({place, reason,
                       request.families.empty()
                           ? "check that this is the right column, and that it is complete"
                           : "choose another --family, or use --absolute for signed errors"});
   }
-  if (faults.size() == report.groups.size()) throw_if_any(std::move(faults));
+  if (faults.size() == report.groups.size()) throw_if_any(faults);
+  for (const Fault& fault : faults) observer.note(fmt::format("{}: no fit: {}", fault.place, fault.problem));
 }
 
 std::vector<StudyFact> fit_facts(const FitRequest& request) {
@@ -179,8 +179,8 @@ nlohmann::ordered_json column_json(const ColumnReport& report) {
   return json;
 }
 
-FitOutcome fit_rows(const FitRows& rows, const FitRequest& request, const FitSettings& settings,
-                    const RowPlace& place, std::vector<std::string> notes) {
+Printout fit_rows(const FitRows& rows, const FitRequest& request, const FitSettings& settings,
+                    const RowPlace& place, const Observer& observer) {
   ColumnReport report{.column = request.column,
                       .absolute = request.absolute,
                       .group_column = request.group_column,
@@ -190,36 +190,36 @@ FitOutcome fit_rows(const FitRows& rows, const FitRequest& request, const FitSet
   for (const RowGroup& group : group_rows(rows, request, place)) {
     report.groups.push_back(fit_group(group, request, settings));
   }
-  check_some_fit(report, request, notes);
+  check_some_fit(report, request, observer);
   const auto json = column_json(report);
   if (!request.dir.empty()) {
     auto summary = summary_head_json();
     summary.update(json);
-    const Observer noted{.note = [&](const std::string& note) { notes.push_back(note); }};
-    report_folder(request.dir, {request.table}, noted).write(output_kind::report, [&](const std::filesystem::path& dir) {
+    report_folder(request.dir, {request.table}, observer).write(output_kind::report, [&](const std::filesystem::path& dir) {
       write_report_page(dir, report);
       write_file(dir / "summary.json", result_json_text(summary));
     });
-    notes.push_back("the report is " + (request.dir / "report.html").string());
+    observer.note("the report is " + (request.dir / "report.html").string());
   }
-  return {report_text(report), result_json_text(json), notes};
+  return {report_text(report), result_json_text(json)};
 }
 
 }  // namespace
 
-FitOutcome run_fit_stage(const FitRequest& request) {
+Printout run_fit_stage(const FitRequest& request, const Observer& observer) {
   const FitSettings settings = checked_fit_settings(request);
   std::vector<std::string> columns{request.column, request.group_column, request.unit_column};
   std::erase(columns, "");
   const Table table(request.table, columns);
+  for (const std::string& note : table.notes()) observer.note(note);
   FitRows rows{table.numbers(request.column)};
   if (!request.group_column.empty()) rows.groups = table.texts(request.group_column);
   if (!request.unit_column.empty()) rows.units = table.texts(request.unit_column);
   return fit_rows(
-      rows, request, settings, [&](std::size_t row) { return table.place(row); }, table.notes());
+      rows, request, settings, [&](std::size_t row) { return table.place(row); }, observer);
 }
 
-FitOutcome run_fit_stage(const FitRequest& request, const FitRows& rows) {
+Printout run_fit_stage(const FitRequest& request, const FitRows& rows, const Observer& observer) {
   const FitSettings settings = checked_fit_settings(request);
   const RowPlace place = [&](std::size_t row) { return fmt::format("{}[{}]", request.table.string(), row); };
   const auto check_length = [&](const std::string& column, std::size_t length) {
@@ -234,7 +234,7 @@ FitOutcome run_fit_stage(const FitRequest& request, const FitRows& rows) {
     throw InputError(place(bad - rows.values.begin()), fmt::format("{} is not a finite number", *bad),
                      "leave such values out");
   }
-  return fit_rows(rows, request, settings, place, {});
+  return fit_rows(rows, request, settings, place, observer);
 }
 
 }  // namespace endorange

@@ -236,15 +236,15 @@ StudyReport study_report(const StudyResults& results, const std::string& name) {
 
 }  // namespace
 
-ReportOutcome write_report(const std::filesystem::path& dir, const StudyResults& results) {
+Printout write_report(const std::filesystem::path& dir, const StudyResults& results) {
   const StudyReport report = study_report(results, "");
-  ReportOutcome outcome{report_text(report), result_json_text(summary_json(report, summary_head_json()))};
+  Printout outcome{report_text(report), result_json_text(summary_json(report, summary_head_json()))};
   write_file(dir / "summary.json", outcome.json);
   write_report_page(dir, report);
   return outcome;
 }
 
-ReportOutcome write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
+Printout write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
                                const std::function<StudyResults(std::size_t)>& results_of) {
   std::vector<StudyReport> studies;
   auto json = summary_head_json();
@@ -266,7 +266,7 @@ ReportOutcome write_comparison(const std::filesystem::path& dir, std::span<const
     }
     json["studies"].push_back(summary);
   }
-  ReportOutcome outcome{report_text(studies), result_json_text(json)};
+  Printout outcome{report_text(studies), result_json_text(json)};
   write_report_page(dir, studies);
   write_file(dir / "summary.json", outcome.json);
   return outcome;

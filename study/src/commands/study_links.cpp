@@ -123,7 +123,7 @@ void check_link_count(const StudyRuns& study, int draws) {
 
 }  // namespace
 
-ClassifyOutcome write_study_links(const std::filesystem::path& dir, const std::filesystem::path& table,
+Printout write_study_links(const std::filesystem::path& dir, const std::filesystem::path& table,
                                   int draws, const Observer& observer) {
   const OutputText output(table, {"links"}, {dir / "runs"}, "label,body,run,receiver,depth_mm,x_mm,");
   const StudyRuns study = runs_of_folder({.case_file = {}, .overrides = {}, .dir = dir});

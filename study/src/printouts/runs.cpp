@@ -8,8 +8,6 @@
 
 namespace endorange {
 
-Printout printout(const ReportOutcome& outcome) { return {outcome.text, outcome.json}; }
-
 Printout printout(const std::vector<RunOutcome>& runs) {
   std::string text;
   Json list = Json::array();

@@ -9,6 +9,7 @@
 #include "endorange/nlos/experiments.hpp"
 #include "endorange/nlos/link_reader.hpp"
 #include "endorange/support/observer.hpp"
+#include "endorange/report/printout.hpp"
 
 // The commands of `endorange classify`. All throw InputError, with a line or an option as the place, and tell
 // the observer of all that they skip.
@@ -29,13 +30,8 @@ struct ClassifyRequest {
   std::filesystem::path output{};  ///< The report's folder, if one is wanted, or the model's file.
 };
 
-struct ClassifyOutcome {
-  std::string text;  ///< For standard output; ends with a line break.
-  std::string json;  ///< The same, for --json.
-};
-
-[[nodiscard]] ClassifyOutcome evaluate_classifiers(const ClassifyRequest& request, const Observer& observer);
-[[nodiscard]] ClassifyOutcome train_and_save_classifier(const ClassifyRequest& request,
+[[nodiscard]] Printout evaluate_classifiers(const ClassifyRequest& request, const Observer& observer);
+[[nodiscard]] Printout train_and_save_classifier(const ClassifyRequest& request,
                                                         const Observer& observer);
 
 struct PredictLinksRequest {
@@ -58,12 +54,12 @@ struct PredictLinksRequest {
 void predict_link_stream(const PredictLinksRequest& request, const std::function<std::string()>& read,
                          const std::function<void(std::string_view)>& write, const Observer& observer);
 
-[[nodiscard]] ClassifyOutcome export_classifier(const std::filesystem::path& model,
+[[nodiscard]] Printout export_classifier(const std::filesystem::path& model,
                                                 const std::filesystem::path& header,
                                                 const std::string& prefix);
 
 /// One clean table of all the input's rows, with their radio features.
-[[nodiscard]] ClassifyOutcome write_link_features(const LinkInput& input, const std::filesystem::path& table,
+[[nodiscard]] Printout write_link_features(const LinkInput& input, const std::filesystem::path& table,
                                                   const Observer& observer);
 
 }  // namespace endorange

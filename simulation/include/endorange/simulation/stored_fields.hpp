@@ -6,14 +6,10 @@
 #include <functional>
 #include <string>
 
-#include "endorange/support/hdf5.hpp"
+#include "endorange/support/hdf5_archive.hpp"
 #include "endorange/support/errors.hpp"
 
 namespace endorange {
-
-/// Only a case that is not by depth and height has it. Its files are of version 2, and the others of
-/// version 1.
-inline constexpr const char* receiver_directions_dataset = "/receivers/direction";
 
 /// A file of runs is missing, or its bytes are not as they were written. One that is of a later format, or
 /// that the system cannot read just now, is not damaged.
@@ -25,10 +21,10 @@ class DamagedRun : public InputError {
 /// Writes atomically what `write` does, the versions, and `case_text`.
 /// If there is a file `begun`, that is added to and becomes `file`.
 void write_stored_fields(const std::filesystem::path& file, const std::string& case_text,
-                         const std::function<void(Hdf5File&)>& write,
+                         const std::function<void(const Hdf5Archive&)>& write,
                          const std::filesystem::path& begun = {});
 
 /// Turns any failure of `read` into an InputError, and refuses other versions.
-void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5File&)>& read);
+void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5Archive&)>& read);
 
 }  // namespace endorange

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "endorange/postproc/statistics/fits.hpp"
+#include "endorange/report/printout.hpp"
+#include "endorange/support/observer.hpp"
 
 namespace endorange {
 
@@ -23,15 +25,9 @@ struct FitRequest {
   std::filesystem::path dir{};              ///< -o: where a report goes, if one is wanted.
 };
 
-struct FitOutcome {
-  std::string text;  ///< For standard output; ends with a line break.
-  std::string json;  ///< The same, for --json.
-  std::vector<std::string>
-      notes;  ///< For standard error: skipped lines, groups without a fit, and the report.
-};
-
-/// Throws InputError, with the table's line or the command's option as the place.
-[[nodiscard]] FitOutcome run_fit_stage(const FitRequest& request);
+/// Throws InputError, with the table's line or the command's option as the place. The observer is told of
+/// skipped lines and of groups without a fit.
+[[nodiscard]] Printout run_fit_stage(const FitRequest& request, const Observer& observer = {});
 
 /// A table's columns in memory. The last two count only if the request names them.
 struct FitRows {
@@ -41,6 +37,6 @@ struct FitRows {
 };
 
 /// The same on `rows`. The request's table and columns are then only names, for messages and the report.
-[[nodiscard]] FitOutcome run_fit_stage(const FitRequest& request, const FitRows& rows);
+[[nodiscard]] Printout run_fit_stage(const FitRequest& request, const FitRows& rows, const Observer& observer = {});
 
 }  // namespace endorange

@@ -7,13 +7,9 @@
 #include <string>
 #include <vector>
 
-namespace endorange {
+#include "endorange/report/printout.hpp"
 
-/// What a command prints on standard output, without and with --json. Both end with a line break.
-struct Printout {
-  std::string text;
-  std::string json;
-};
+namespace endorange {
 
 struct BenchmarkResult;
 struct CheckOutcome;
@@ -21,7 +17,6 @@ struct ConvergenceOutcome;
 struct ModelSummary;
 struct PhantomOutcome;
 struct RangeAnswer;
-struct ReportOutcome;
 struct RunOutcome;
 struct StudyStatus;
 struct SubmitOutcome;
@@ -32,7 +27,6 @@ struct TissueOutcome;
 [[nodiscard]] Printout printout(const CheckOutcome& outcome);
 [[nodiscard]] Printout printout(const ConvergenceOutcome& outcome);
 [[nodiscard]] Printout printout(const std::vector<RunOutcome>& runs);
-[[nodiscard]] Printout printout(const ReportOutcome& outcome);
 [[nodiscard]] Printout printout(const StudyStatus& status);
 [[nodiscard]] Printout printout(const SubmitOutcome& outcome, const SubmitRequest& request);
 [[nodiscard]] Printout printout(const ModelSummary& model, const std::filesystem::path& file);

@@ -14,13 +14,9 @@
 #include "endorange/study/report_settings.hpp"
 #include "endorange/support/pulse.hpp"
 #include "endorange/support/run.hpp"
+#include "endorange/report/printout.hpp"
 
 namespace endorange {
-
-struct ReportOutcome {
-  std::string text;  ///< The answer and the scores, for standard output; ends with a line break.
-  std::string json;  ///< The text of summary.json, for --json.
-};
 
 /// What one study's report is made from.
 struct StudyResults {
@@ -36,10 +32,10 @@ struct StudyResults {
 };
 
 /// Fits the errors' distributions, and writes summary.json, report.html, figures/ and tables/ into `dir`.
-[[nodiscard]] ReportOutcome write_report(const std::filesystem::path& dir, const StudyResults& results);
+[[nodiscard]] Printout write_report(const std::filesystem::path& dir, const StudyResults& results);
 
 /// The same for several studies side by side. `results_of` is asked once for each name's position.
-[[nodiscard]] ReportOutcome write_comparison(const std::filesystem::path& dir,
+[[nodiscard]] Printout write_comparison(const std::filesystem::path& dir,
                                              std::span<const std::string> names,
                                              const std::function<StudyResults(std::size_t)>& results_of);
 

@@ -73,16 +73,16 @@ struct RunOutcome {
 std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observer& observer);
 
 /// All stages, less what the folder already holds for this case.
-ReportOutcome run_study(const StudyRequest& request, const Observer& observer);
+Printout run_study(const StudyRequest& request, const Observer& observer);
 
 /// Estimates anew from the stored fields, and brings the report up to date.
-ReportOutcome estimate_study(const StudyRequest& request, const Observer& observer);
+Printout estimate_study(const StudyRequest& request, const Observer& observer);
 
 /// Writes the report anew, after estimating if the folder has no estimates for its case.
-ReportOutcome report_study(const StudyRequest& request, const Observer& observer);
+Printout report_study(const StudyRequest& request, const Observer& observer);
 
 /// Writes one report on the finished `studies` into `request.dir`, and leaves their own folders alone.
-ReportOutcome compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
+Printout compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
                               const Observer& observer);
 
 }  // namespace endorange
