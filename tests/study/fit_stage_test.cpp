@@ -11,19 +11,20 @@ using namespace endorange;
 
 BOOST_AUTO_TEST_SUITE(fit_stage)
 
-Printout fit_table(std::string_view text, FitRequest request = {}) {
+Printout fit_table(std::string_view text, FitRequest request = {}, const Observer& observer = {}) {
   const ScratchDir dir;
   request.table = dir.path() / "t.csv";
   request.column = "error";
   write_file(request.table, text);
-  return run_fit_stage(request);
+  return run_fit_stage(request, observer);
 }
 
 constexpr std::string_view signed_errors =
     "Trial 3\nid;Error\n1;-1,5\n2;0,5\n3;1\n4;2\n5;2,25\n6;3,75\n7;6\n";
 
 BOOST_AUTO_TEST_CASE(json_has_the_fixed_names_and_lists_what_does_not_apply) {
-  const Printout outcome = fit_table(signed_errors);
+  int notes = 0;
+  const Printout outcome = fit_table(signed_errors, {}, {.note = [&](const std::string& /*unused*/) { ++notes; }});
   const auto json = nlohmann::json::parse(outcome.json);
   BOOST_TEST(json["n"] == 7);
   BOOST_REQUIRE_EQUAL(json["fits"].size(), 2U);
@@ -33,7 +34,7 @@ BOOST_AUTO_TEST_CASE(json_has_the_fixed_names_and_lists_what_does_not_apply) {
   for (const char* key : {"log_likelihood", "a2", "p_value", "aic"})
     BOOST_TEST(json["fits"][1].at(key).is_number());
   BOOST_TEST(outcome.text.find("Not applicable: lognormal, Weibull") != std::string::npos);
-  BOOST_TEST(outcome.notes.size() == 1U);
+  BOOST_TEST(notes == 1);
 }
 
 BOOST_AUTO_TEST_CASE(options_choose_magnitudes_families_and_resamples) {
