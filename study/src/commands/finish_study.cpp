@@ -28,17 +28,17 @@ void join_group_errors(const std::filesystem::path& dir, std::span<const FileGro
 /// The folder changes only once the estimates exist, so a failure or Ctrl-C leaves the former results.
 void replace_estimates(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
                        std::span<const FileGroup> groups, const Observer& observer) {
+  std::vector<Estimates> estimates;
+  estimates.reserve(groups.size());
+  for (const FileGroup& group : groups) estimates.push_back(StoredGroup{folder, study, group}.estimate(observer));
+  folder.record(study, files);
   folder.files().write(output_kind::estimates, [&](const std::filesystem::path& staging) {
-    for (const FileGroup& group : groups) {
-      write_estimates(made_folder(staging / group_folder(group.name)),
-                      StoredGroup{folder, study, group}.estimate(observer));
-    }
+    for (std::size_t i = 0; i < groups.size(); ++i) write_estimates(made_folder(staging / group_folder(groups[i].name)), estimates[i]);
     if (groups.size() > 1) join_group_errors(staging, groups);
-    folder.record(study, files);
   });
 }
 
-/// Reads the runs and the estimates, and computes neither.
+/// Reads the runs and the estimates, and computes neither. The folder takes the case once they have been read.
 Printout report_groups(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
                             std::span<const FileGroup> groups, const Observer& observer) {
   std::vector<std::string> names;

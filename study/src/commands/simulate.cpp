@@ -11,6 +11,7 @@
 #include "endorange/simulation/machine_memory.hpp"
 #include "endorange/study/estimate_stage.hpp"
 #include "endorange/support/version.hpp"
+#include "endorange/simulation/stored_fields.hpp"
 #include "output/disk_space.hpp"
 #include "output/field_views.hpp"
 #include "output/manifest.hpp"
@@ -197,7 +198,11 @@ std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observ
   // Of several shards, the last to finish writes the files that span all runs.
   if (Ranks::world().is_first() && std::ranges::all_of(study.files(), is_there)) {
     const FileLock lock = folder.lock_results();
-    store_radio_files(folder, study.case_file(), group_files(study.files()));
+    try {
+      store_radio_files(folder, study.case_file(), group_files(study.files()));
+    } catch (const DamagedRun&) {
+      if (!request.work.shard) throw;  // Otherwise it is another shard's to mend.
+    }
   }
   return outcomes;
 }

@@ -78,11 +78,18 @@ void keep_copy(const fs::path& dir, const fs::path& name, const Observer& observ
   observer.note(fmt::format("{} is written anew; the former one is now {}", name.string(), copy.string()));
 }
 
-/// It lies in the output folder, so that its files need only be renamed.
+/// It lies in the output folder, so that its files need only be renamed. Those of killed programs go.
 struct StagingFolder {
   explicit StagingFolder(const fs::path& dir)
-      : path(dir / fmt::format(".output.{:08x}.partial", std::random_device{}())) {
-    create_directories(path);
+      : path(dir / fmt::format(".output.{:08x}.partial", std::random_device{}())),
+        in_use(FileLock::take(made_folder(dir) / path.filename().replace_extension(".lock"))) {
+    for (const fs::path& other : files_in(dir)) {
+      if (!other.filename().string().starts_with(".output.") || other.extension() != ".lock") continue;
+      if (FileLock::holder(other) || ::access(other.c_str(), W_OK) != 0) continue;
+      const std::optional<FileLock> lock = FileLock::try_take(other);
+      if (lock && lock->was_abandoned()) remove_all(fs::path(other).replace_extension(".partial"));
+    }
+    create_directory(path);
   }
   StagingFolder(const StagingFolder&) = delete;
   StagingFolder& operator=(const StagingFolder&) = delete;
@@ -92,6 +99,7 @@ struct StagingFolder {
   }
 
   fs::path path;
+  FileLock in_use;
 };
 
 }  // namespace
