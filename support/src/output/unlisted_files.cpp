@@ -1,5 +1,5 @@
-// The program's files in a folder that has no list of them. Whatever was added after version 0.2 is always
-// listed, and needs no mark here.
+// The program's files in a folder that has no list of them: one of version 0.2, or a copy without hidden
+// files. A file that has no mark here is taken for the user's.
 
 #include <algorithm>
 #include <array>
@@ -35,6 +35,8 @@ constexpr std::array marked_study_files{
     MarkedFile{"runs.csv", output_kind::study, "run,file,"},
     MarkedFile{"errors.csv", output_kind::estimates, "estimator,protocol,fold,run,body,"},
     MarkedFile{"ranging.json", output_kind::estimates, "\"constant_guess_m\":"},
+    MarkedFile{"clean_other_path/errors.csv", output_kind::estimates, "estimator,protocol,fold,run,body,"},
+    MarkedFile{"clean_other_path/ranging.json", output_kind::estimates, "\"constant_guess_m\":"},
     MarkedFile{"channel.csv", output_kind::radio, "run,depth_mm,receiver,x_mm,"},
     MarkedFile{"jobs/simulate.sh", output_kind::jobs, " || exit\n"},
     MarkedFile{"jobs/report.sh", output_kind::jobs, " || exit\n"}};
