@@ -24,16 +24,14 @@ FitRequest fit_request(Call& call) {
 
 py::object call_fit_table(Call& call) {
   const FitRequest request = fit_request(call);
-  return call.json_of(
-      [&](const Observer& observer) { return run_fit_stage(request, observer); });
+  return call.json_of([&](const Observer& observer) { return run_fit_stage(request, observer); });
 }
 
 py::object call_fit(Call& call) {
   const FitRequest request = fit_request(call);
   FitRows rows;
   call.take("values", rows.values).take("groups", rows.groups).take("units", rows.units);
-  return call.json_of(
-      [&](const Observer& observer) { return run_fit_stage(request, rows, observer); });
+  return call.json_of([&](const Observer& observer) { return run_fit_stage(request, rows, observer); });
 }
 
 std::vector<std::filesystem::path> link_tables(Call& call) {

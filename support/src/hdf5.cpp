@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <numeric>
 #include <stdexcept>
-#include <utility>
 #include <system_error>
-#include <cstdlib>
+#include <utility>
 
 namespace endorange {
 namespace {
@@ -47,7 +47,8 @@ Result hdf5_checked(Result result, const std::string& subject) {
   if (result >= 0) return result;
   const Hdf5Failure failure;
   const std::string failed = "HDF5 failed at " + subject;
-  if (failure.system_error != 0) throw std::system_error(failure.system_error, std::generic_category(), failed);
+  if (failure.system_error != 0)
+    throw std::system_error(failure.system_error, std::generic_category(), failed);
   throw std::runtime_error(fmt::format("{}: {}", failed, failure.cause));
 }
 

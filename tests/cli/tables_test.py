@@ -14,7 +14,9 @@ def debye(frequency_hz):
 
 class Tables(ProgramTest):
     def probe(self, first_row=None, header="frequency,e',e''", sign=1):
-        rows = [f"{n * 2e8:.0f},{debye(n * 2e8).real:.4f},{-sign * debye(n * 2e8).imag:.4f}" for n in range(1, 26)]
+        rows = [
+            f"{n * 2e8:.0f},{debye(n * 2e8).real:.4f},{-sign * debye(n * 2e8).imag:.4f}" for n in range(1, 26)
+        ]
         (self.dir / "probe.csv").write_text("\n".join([header, first_row or rows[0], *rows[1:]]))
         return ["tissue", "probe.csv", "--from-ghz", "4.1", "--to-ghz", "4.2", "--points", "2"]
 
@@ -28,7 +30,7 @@ class Tables(ProgramTest):
         ):
             with self.subTest(changes):
                 point = self.json(*self.probe(**changes))["points"][0]
-                # The noisy row is off by 0.07 in the loss factor, a twentieth of that at 4.1 GHz, and is 1 of 25.
+                # One row of 25 is off by 0.07, which is 5 % of the loss factor at 4.1 GHz.
                 self.assertAlmostEqual(point["permittivity"], debye(4.1e9).real, delta=0.02)
                 conductivity = -debye(4.1e9).imag * 2 * math.pi * 4.1e9 * EPS0
                 self.assertAlmostEqual(point["conductivity_s_per_m"] / conductivity, 1, delta=0.02)
@@ -39,7 +41,9 @@ class Tables(ProgramTest):
     def test_fit_skips_a_loggers_footer(self):
         rows = "".join(f"{n},5,{10 + n * 7 % 11 / 100}\n" for n in range(30))
         (self.dir / "clean.csv").write_text("n,channel,Distance\n" + rows)
-        (self.dir / "log.csv").write_text(f"n,channel,Distance\n{rows}Distance Mean,10.05\nDistance Std,0.03\n")
+        (self.dir / "log.csv").write_text(
+            f"n,channel,Distance\n{rows}Distance Mean,10.05\nDistance Std,0.03\n"
+        )
         fit = ["--column", "Distance", "--resamples", "0"]
         self.assertEqual(self.json("fit", "log.csv", *fit), self.json("fit", "clean.csv", *fit))
         self.assertIn("log.csv:32: skipped 2 lines of footer", self.call("fit", "log.csv", *fit).stderr)

@@ -127,7 +127,9 @@ class UsersFiles(ProgramTest):
         mine |= self.put({edited: edited.read_text() + "one more row\n"})
         self.call(*RUN, *sets("noise.draws=3"))
         self.assert_there(mine)
-        self.assertEqual([name for name in self.names_in("out") if "-2." in name], [f"tables/{edited.stem}-2.csv"])
+        self.assertEqual(
+            [name for name in self.names_in("out") if "-2." in name], [f"tables/{edited.stem}-2.csv"]
+        )
 
     def test_simulate_alone_leaves_the_ports_and_the_channel(self):
         self.put({"tiny.toml": HASTY_CASE})

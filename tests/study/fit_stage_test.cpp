@@ -24,7 +24,8 @@ constexpr std::string_view signed_errors =
 
 BOOST_AUTO_TEST_CASE(json_has_the_fixed_names_and_lists_what_does_not_apply) {
   int notes = 0;
-  const Printout outcome = fit_table(signed_errors, {}, {.note = [&](const std::string& /*unused*/) { ++notes; }});
+  const Printout outcome =
+      fit_table(signed_errors, {}, {.note = [&](const std::string& /*unused*/) { ++notes; }});
   const auto json = nlohmann::json::parse(outcome.json);
   BOOST_TEST(json["n"] == 7);
   BOOST_REQUIRE_EQUAL(json["fits"].size(), 2U);

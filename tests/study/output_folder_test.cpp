@@ -15,8 +15,10 @@ namespace endorange {
 struct FinishedFolder {
   FinishedFolder() {
     simulate({}, first_runs);
-    for (const char* name : {"errors.csv", "ranging.json"}) folder.files().write(output_kind::estimates, name, name);
-    for (const char* name : {"summary.json", "report.html"}) folder.files().write(output_kind::report, name, name);
+    for (const char* name : {"errors.csv", "ranging.json"})
+      folder.files().write(output_kind::estimates, name, name);
+    for (const char* name : {"summary.json", "report.html"})
+      folder.files().write(output_kind::report, name, name);
   }
 
   static CaseFile study(const std::vector<std::string>& overrides) {
@@ -67,7 +69,8 @@ BOOST_AUTO_TEST_CASE(the_same_case_keeps_everything) {
 BOOST_AUTO_TEST_CASE(runs_of_another_case_are_shelved_and_taken_back) {
   BOOST_TEST(simulate({"solver.decay_db=55"}, {planned(40, "c")}) == 1);
   BOOST_TEST(names_in("runs") == Names{"depth_40mm.h5"});
-  BOOST_TEST(names_in("") == (Names{".endorange-files", "case.toml", "runs", "runs.csv", "study.json", "superseded", "work"}));
+  BOOST_TEST(names_in("") == (Names{".endorange-files", "case.toml", "runs", "runs.csv", "study.json",
+                                    "superseded", "work"}));
   BOOST_TEST(text_of("superseded/results/errors.csv") == "errors.csv");
   BOOST_TEST(text_of("superseded/results/case.toml") == study({}).text);
 

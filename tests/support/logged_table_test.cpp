@@ -35,8 +35,9 @@ BOOST_AUTO_TEST_CASE(empty_files_have_no_columns_and_other_encodings_are_refused
 
 BOOST_AUTO_TEST_CASE(thousands_separators_are_refused_and_not_skipped) {
   for (const std::string cell : {"1,234.5", "1.234.567", "-12 345", "1'234,5"}) {
-    BOOST_CHECK_THROW(static_cast<void>(Table::of_log("t", "a;b\n1;2\n" + cell + ";3\n", {"a"}).numbers_or_nan(0)),
-                      InputError);
+    BOOST_CHECK_THROW(
+        static_cast<void>(Table::of_log("t", "a;b\n1;2\n" + cell + ";3\n", {"a"}).numbers_or_nan(0)),
+        InputError);
   }
   BOOST_TEST(std::isnan(Table::of_log("t", "a;b\n1;2\n1.5.25;3\n", {"a"}).numbers_or_nan(0)[1]));
 }

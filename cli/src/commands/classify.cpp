@@ -146,9 +146,7 @@ void add_saved_classifier_commands(CommandLine& line, CLI::App& classify) {
   CLI::App& train = line.add(
       "train", "Train a classifier on all rows, and save it",
       "links.csv --label class --nlos NLOS --model dfnn -o model.json",
-      [&request](const Observer& observer) {
-        return train_and_save_classifier(request, observer);
-      },
+      [&request](const Observer& observer) { return train_and_save_classifier(request, observer); },
       &classify);
   add_training_options(train, request);
   train.add_option("-o,--output", request.output, "The model's file")->type_name("MODEL")->required();

@@ -8,7 +8,7 @@ namespace endorange {
 namespace {
 
 Printout report_on(const std::vector<std::filesystem::path>& folders, StudyRequest study,
-                        const Observer& observer) {
+                   const Observer& observer) {
   if (!study.dir.empty()) return compare_studies(folders, study, observer);
   if (folders.size() > 1) {
     throw InputError("report", "a report on several studies needs a folder of its own", "add -o OUT");
@@ -30,10 +30,9 @@ CLI::App& with_work_options(CLI::App& command, StudyRequest& study) {
 
 void add_report_command(CommandLine& line, StudyRequest& study) {
   auto& folders = line.keep<std::vector<std::filesystem::path>>();
-  CLI::App& command =
-      line.add("report", "Write the report again from stored results, or compare studies",
-               "results/quickstart results/layers -o results/both",
-               [&](const Observer& observer) { return report_on(folders, study, observer); });
+  CLI::App& command = line.add("report", "Write the report again from stored results, or compare studies",
+                               "results/quickstart results/layers -o results/both",
+                               [&](const Observer& observer) { return report_on(folders, study, observer); });
   command.add_option("DIR", folders, "Output folders of run or estimate")->type_name("")->required();
   command.add_option("-o,--output", study.dir, "The folder for a report that compares them")
       ->type_name("OUT");
@@ -47,7 +46,9 @@ void add_study_commands(CommandLine& line) {
   const auto stage = [&study](auto call) -> CommandLine::Action {
     return [&study, call](const Observer& observer) { return call(study, observer); };
   };
-  const auto simulate = [](const StudyRequest& request, const Observer& observer) { return printout(simulate_study(request, observer)); };
+  const auto simulate = [](const StudyRequest& request, const Observer& observer) {
+    return printout(simulate_study(request, observer));
+  };
   with_work_options(line.add("run", "Run the whole study, or go on with one that stopped",
                              "cases/quickstart.toml -o results/quickstart", stage(run_study)),
                     study);

@@ -23,11 +23,11 @@ std::string carried_csv_cell(const std::string& cell) {
 }  // namespace
 
 Printout write_link_features(const LinkInput& input, const std::filesystem::path& table,
-                                    const Observer& observer) {
+                             const Observer& observer) {
   throw_if_any(radio_faults(input.radio));
   std::vector<std::filesystem::path> inputs = input.paths;
   inputs.push_back(input.file_table);
-  const OutputText output(table, {"features"}, inputs, "");
+  const OutputText output(table, {"table of features"}, inputs, "");
   const LinkReader reader(input, {});
   WantedColumns wanted{{total_power_name, first_path_power_name}};
   for (const char* name : std::span(radio_feature_names).subspan(wanted.numbers.size())) {

@@ -121,8 +121,8 @@ void predict_link_stream(const PredictLinksRequest& request, const std::function
 }
 
 Printout export_classifier(const std::filesystem::path& model, const std::filesystem::path& header,
-                                  const std::string& prefix) {
-  const OutputText output(header, {"header"}, {model}, "), exported by endorange. C99;");
+                           const std::string& prefix) {
+  const OutputText output(header, {"C header"}, {model}, "), exported by endorange. C99;");
   const SavedClassifier saved = read_classifier_file(model);
   output.write(c_header(saved.model, prefix));
   return {fmt::format("Wrote {}. {}_classify() takes {}, and returns 1 for NLOS.\n", header.string(), prefix,

@@ -26,8 +26,7 @@ std::vector<std::vector<std::string>> register_spellings(const RadioSettings& ra
 
 }  // namespace
 
-DerivedColumns::DerivedColumns(const Table& table, const RadioSettings& radio)
-    : prf_mhz_(radio.prf_mhz) {
+DerivedColumns::DerivedColumns(const Table& table, const RadioSettings& radio) : prf_mhz_(radio.prf_mhz) {
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < table.names().size(); ++i) positions.emplace(name_key(table.names()[i]), i);
   const auto find = [&](const std::vector<std::string>& spellings) -> std::optional<std::size_t> {
@@ -69,7 +68,8 @@ std::vector<std::vector<double>> DerivedColumns::impulse_columns(const Table& ta
   std::vector<std::vector<double>> samples;
   samples.reserve(samples_.size());
   for (const std::size_t column : samples_) samples.push_back(table.numbers_or_nan(column));
-  const std::vector<double> preambles = preambles_ ? table.numbers_or_nan(*preambles_) : std::vector<double>();
+  const std::vector<double> preambles =
+      preambles_ ? table.numbers_or_nan(*preambles_) : std::vector<double>();
   const std::vector<double> indices =
       first_path_index_ ? table.numbers_or_nan(*first_path_index_) : std::vector<double>();
   const auto length = static_cast<double>(samples.size());

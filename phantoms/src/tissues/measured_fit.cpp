@@ -48,7 +48,7 @@ void search_relaxation_times(const PermittivitySpectrum& measured, DebyeBasis& b
 }
 
 Tissue fit_all_points(const std::string& name, std::span<const MeasuredPoint> points,
-                           const std::string& place) {
+                      const std::string& place) {
   DebyeBasis basis;
   PermittivitySpectrum measured;
   for (const MeasuredPoint& point : points) {
@@ -81,7 +81,8 @@ Tissue fit_measured_tissue(const std::string& name, std::span<const MeasuredPoin
   if (whole.table_fit->rms_error <= most_table_error) return whole;
   // A probe fails first at the ends of its sweep. The rest must then fit well, as a mixed-up table does not.
   for (std::size_t cut = 1; cut <= points.size() / 10; cut *= 2) {
-    for (const auto inner : {points.subspan(cut), points.first(points.size() - cut), points.subspan(cut, points.size() - 2 * cut)}) {
+    for (const auto inner : {points.subspan(cut), points.first(points.size() - cut),
+                             points.subspan(cut, points.size() - 2 * cut)}) {
       Tissue tissue = fit_all_points(name, inner, place);
       if (tissue.table_fit->worst_error <= most_table_error / 2) return tissue;
     }

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <map>
 #include <cmath>
+#include <map>
 
 #include "endorange/phantoms/measured_tissue.hpp"
 #include "endorange/support/constants.hpp"
@@ -87,7 +87,8 @@ std::optional<Fault> fault_of(const MeasuredPoint& point, const std::string& pla
                  "give 1 kHz to 1000 GHz, and check the unit in the column's name"};
   }
   if (!(point.permittivity >= 1 && point.permittivity <= 1e8))
-    return Fault{place, fmt::format("{:g} is no relative permittivity", point.permittivity), "give 1 or more"};
+    return Fault{place, fmt::format("{:g} is no relative permittivity", point.permittivity),
+                 "give 1 or more"};
   if (point.conductivity_s_per_m >= 0 && point.conductivity_s_per_m <= 1e4) return std::nullopt;
   return Fault{place, fmt::format("the loss comes to {:g} S/m", point.conductivity_s_per_m),
                "give it as a positive number, up to 10,000 S/m"};
@@ -106,7 +107,8 @@ std::vector<MeasuredPoint> passive_points(std::vector<TableRow> rows, const Tabl
   std::vector<Fault> faults;
   for (std::size_t i = 0; i < rows.size() && faults.size() < 10; ++i) {
     MeasuredPoint& point = rows[i].point;
-    const double noise_s_per_m = effective_conductivity_s_per_m({0, -noise_in_loss_tangent * point.permittivity}, point.frequency_hz);
+    const double noise_s_per_m =
+        effective_conductivity_s_per_m({0, -noise_in_loss_tangent * point.permittivity}, point.frequency_hz);
     if (gain_is_noise && std::abs(point.conductivity_s_per_m) <= noise_s_per_m)
       point.conductivity_s_per_m = std::max(point.conductivity_s_per_m, 0.0);
     if (const auto fault = fault_of(point, table.place(rows[i].row)); !fault) {
@@ -172,8 +174,10 @@ std::vector<MeasuredPoint> read_measured_table(const std::filesystem::path& file
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const double hz = frequencies[row] * std::max(frequency->factor, 1.0);
     const double eps_imag = losses[row] * (loss_factor ? 1 : permittivities[row]);
-    rows[row] = {{hz, permittivities[row],
-         conductivity ? losses[row] * loss->factor : effective_conductivity_s_per_m({0, -eps_imag}, hz)}, row};
+    rows[row] = {
+        {hz, permittivities[row],
+         conductivity ? losses[row] * loss->factor : effective_conductivity_s_per_m({0, -eps_imag}, hz)},
+        row};
   }
   return passive_points(std::move(rows), table);
 }

@@ -35,9 +35,11 @@ void persist_exposure(const Hdf5Archive& group, Exposure& exposure) {
   group.list("mass_kg", exposure.masses_kg, "kg");
   group.attribute("materials", exposure.materials);
   group.attribute("has_port", exposure.has_port);
-  if (exposure.masses_kg.size() != exposure.materials.size()) throw std::runtime_error("mass_kg has the wrong shape");
+  if (exposure.masses_kg.size() != exposure.materials.size())
+    throw std::runtime_error("mass_kg has the wrong shape");
   std::vector<std::string> frames(exposure.absorptions.size());
-  for (std::size_t n = 0; n < frames.size(); ++n) frames[n] = frequency_frame(exposure.absorptions[n].frequency_hz);
+  for (std::size_t n = 0; n < frames.size(); ++n)
+    frames[n] = frequency_frame(exposure.absorptions[n].frequency_hz);
   group.attribute("frames", frames);
   if (group.reading()) exposure.absorptions.resize(frames.size());
   for (std::size_t n = 0; n < frames.size(); ++n)
@@ -67,7 +69,8 @@ void persist_monitored_fields(const Hdf5Archive& root, MonitoredFields& monitore
   if (!root.has("maps", !monitored.maps.empty())) return;
   const Hdf5Archive maps = root.at("maps");
   for (std::size_t n = 0; maps.has(std::to_string(n), n < monitored.maps.size()); ++n)
-    persist_map(maps.at(std::to_string(n)), root.reading() ? monitored.maps.emplace_back() : monitored.maps[n]);
+    persist_map(maps.at(std::to_string(n)),
+                root.reading() ? monitored.maps.emplace_back() : monitored.maps[n]);
 }
 
 }  // namespace endorange

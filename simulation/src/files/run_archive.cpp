@@ -30,14 +30,17 @@ std::string link_group(std::size_t sender) {
 
 /// Every receiving antenna has sent, and the implant may have.
 void persist_links(const Hdf5Archive& root, std::vector<LinkTraces>& links) {
-  if (root.reading() && root.has(link_group(1), false)) links.resize(root.at(link_group(1)).length("voltage", 0, 0));
+  if (root.reading() && root.has(link_group(1), false))
+    links.resize(root.at(link_group(1)).length("voltage", 0, 0));
   for (std::size_t sender = 0; sender < links.size(); ++sender) {
     LinkTraces& link = links[sender];
     if (sender == 0 && !root.has(link_group(sender), !link.ports.empty())) continue;
     const Hdf5Archive group = root.at(link_group(sender));
-    persist_ports(group, link.ports, group.length("voltage", 1, link.ports.empty() ? 0 : link.ports[0].voltage_v.size()));
+    persist_ports(group, link.ports,
+                  group.length("voltage", 1, link.ports.empty() ? 0 : link.ports[0].voltage_v.size()));
     group.attribute("interval_s", link.interval_s);
-    if (link.ports.size() != links.size()) throw std::runtime_error(link_group(sender) + " has the wrong shape");
+    if (link.ports.size() != links.size())
+      throw std::runtime_error(link_group(sender) + " has the wrong shape");
   }
 }
 
@@ -48,7 +51,8 @@ void persist_source(const Hdf5Archive& root, Traces& traces) {
   for (std::size_t n = 0; n < time_s.size(); ++n) time_s[n] = static_cast<double>(n) * traces.interval_s;
   root.list("time_s", time_s, "s", {traces.samples()});
   root.at("time_s").attribute("interval_s", traces.interval_s);
-  if (root.has("ports", !traces.ports.empty())) persist_ports(root.at("ports"), traces.ports, traces.samples());
+  if (root.has("ports", !traces.ports.empty()))
+    persist_ports(root.at("ports"), traces.ports, traces.samples());
 }
 
 void persist_receivers(const Hdf5Archive& group, Run& run) {
@@ -73,12 +77,14 @@ void persist_receivers(const Hdf5Archive& group, Run& run) {
     }
   });
   if (!group.has("direction", !run.is_by_depth_and_height())) return;
-  group.dataset<double>("direction", {count, 3}, "", [&](auto& values) { values(run.receiver_directions, count); });
+  group.dataset<double>("direction", {count, 3}, "",
+                        [&](auto& values) { values(run.receiver_directions, count); });
   group.list("refractive_index", run.receiver_indices, "", {count});
 }
 
 void persist_slice(const Hdf5Archive& root, BodySlice& slice, bool has_normal) {
-  const std::size_t rows = root.length("body/slice", 0, slice.rows), columns = root.length("body/slice", 1, slice.columns);
+  const std::size_t rows = root.length("body/slice", 0, slice.rows),
+                    columns = root.length("body/slice", 1, slice.columns);
   root.list("body/slice", slice.pixels, "", {rows, columns});
   if (root.reading()) {
     slice.rows = static_cast<int>(rows);

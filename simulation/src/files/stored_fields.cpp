@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
 #include "endorange/support/errors.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/version.hpp"
-#include <system_error>
 
 namespace endorange {
 namespace {
@@ -15,7 +15,8 @@ constexpr std::int64_t run_format_version = 2;
 }  // namespace
 
 void write_stored_fields(const std::filesystem::path& file, const std::string& case_text,
-                         const std::function<void(const Hdf5Archive&)>& write, const std::filesystem::path& begun) {
+                         const std::function<void(const Hdf5Archive&)>& write,
+                         const std::filesystem::path& begun) {
   try {
     write_atomically(file, [&](const std::filesystem::path& partial) {
       if (!begun.empty()) move_file(begun, partial);
@@ -34,7 +35,8 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
   }
 }
 
-void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5Archive&)>& read) {
+void read_stored_fields(const std::filesystem::path& file,
+                        const std::function<void(const Hdf5Archive&)>& read) {
   const std::string remedy = "simulate the case again with the same output folder; whole runs are reused";
   if (!std::filesystem::exists(file)) throw DamagedRun(file.string(), "this run is missing", remedy);
   try {
@@ -42,10 +44,10 @@ void read_stored_fields(const std::filesystem::path& file, const std::function<v
     std::int64_t version = 0;
     hdf5.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
     if (version < 1 || version > run_format_version) {
-      throw InputError(
-          file.string(),
-          fmt::format("its format_version is {}, and this program reads 1 to {}", version, run_format_version),
-          "use the version of endorange that wrote it, or a later one");
+      throw InputError(file.string(),
+                       fmt::format("its format_version is {}, and this program reads 1 to {}", version,
+                                   run_format_version),
+                       "use the version of endorange that wrote it, or a later one");
     }
     read({hdf5, Hdf5File::Mode::read});
   } catch (const std::bad_alloc&) {

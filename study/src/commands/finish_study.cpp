@@ -30,17 +30,20 @@ void replace_estimates(OutputFolder& folder, const CaseFile& study, const RunPla
                        std::span<const FileGroup> groups, const Observer& observer) {
   std::vector<Estimates> estimates;
   estimates.reserve(groups.size());
-  for (const FileGroup& group : groups) estimates.push_back(StoredGroup{folder, study, group}.estimate(observer));
+  for (const FileGroup& group : groups)
+    estimates.push_back(StoredGroup{folder, study, group}.estimate(observer));
   folder.record(study, files);
   folder.files().write(output_kind::estimates, [&](const std::filesystem::path& staging) {
-    for (std::size_t i = 0; i < groups.size(); ++i) write_estimates(made_folder(staging / group_folder(groups[i].name)), estimates[i]);
+    for (std::size_t i = 0; i < groups.size(); ++i)
+      write_estimates(made_folder(staging / group_folder(groups[i].name)), estimates[i]);
     if (groups.size() > 1) join_group_errors(staging, groups);
   });
 }
 
-/// Reads the runs and the estimates, and computes neither. The folder takes the case once they have been read.
+/// Reads the runs and the estimates, and computes neither. The folder takes the case once they have been
+/// read.
 Printout report_groups(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
-                            std::span<const FileGroup> groups, const Observer& observer) {
+                       std::span<const FileGroup> groups, const Observer& observer) {
   std::vector<std::string> names;
   std::vector<RadioReport> radios;
   Printout outcome;
@@ -72,7 +75,7 @@ Printout report_groups(OutputFolder& folder, const CaseFile& study, const RunPla
 enum class StoredEstimates { reuse, replace };
 
 Printout finish_study(OutputFolder& folder, const CaseFile& study, const RunPlan& files,
-                           StoredEstimates stored, const Observer& observer) {
+                      StoredEstimates stored, const Observer& observer) {
   folder.check_files(files);
   folder.enter(files);
   const FileLock lock = folder.lock_results();
@@ -82,12 +85,12 @@ Printout finish_study(OutputFolder& folder, const CaseFile& study, const RunPlan
   } else {
     replace_estimates(folder, study, files, groups, observer);
   }
-  for (const FileGroup& group : groups) StoredGroup{folder, study, group}.store_other_path(stored == StoredEstimates::replace);
+  for (const FileGroup& group : groups)
+    StoredGroup{folder, study, group}.store_other_path(stored == StoredEstimates::replace);
   return report_groups(folder, study, files, groups, observer);
 }
 
-Printout finish_stored_study(const StudyRequest& request, StoredEstimates stored,
-                                  const Observer& observer) {
+Printout finish_stored_study(const StudyRequest& request, StoredEstimates stored, const Observer& observer) {
   OutputFolder folder(request.dir, observer);
   const CaseFile study = folder.stored_case(request.overrides);
   const RunPlan files = folder.planned_files();
@@ -133,7 +136,7 @@ Printout report_study(const StudyRequest& request, const Observer& observer) {
 }
 
 Printout compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
-                              const Observer& observer) {
+                         const Observer& observer) {
   const OutputFiles output = report_folder(request.dir, {}, observer);
   std::vector<CaseFile> cases;
   std::vector<std::pair<std::size_t, FileGroup>> groups;
@@ -170,7 +173,9 @@ Printout compare_studies(const std::vector<std::filesystem::path>& studies, cons
     return results;
   };
   Printout outcome;
-  output.write(output_kind::report, [&](const std::filesystem::path& staging) { outcome = write_comparison(staging, names, results_of); });
+  output.write(output_kind::report, [&](const std::filesystem::path& staging) {
+    outcome = write_comparison(staging, names, results_of);
+  });
   observer.note("the report is " + (request.dir / "report.html").string());
   return outcome;
 }

@@ -180,7 +180,7 @@ nlohmann::ordered_json column_json(const ColumnReport& report) {
 }
 
 Printout fit_rows(const FitRows& rows, const FitRequest& request, const FitSettings& settings,
-                    const RowPlace& place, const Observer& observer) {
+                  const RowPlace& place, const Observer& observer) {
   ColumnReport report{.column = request.column,
                       .absolute = request.absolute,
                       .group_column = request.group_column,
@@ -195,10 +195,11 @@ Printout fit_rows(const FitRows& rows, const FitRequest& request, const FitSetti
   if (!request.dir.empty()) {
     auto summary = summary_head_json();
     summary.update(json);
-    report_folder(request.dir, {request.table}, observer).write(output_kind::report, [&](const std::filesystem::path& dir) {
-      write_report_page(dir, report);
-      write_file(dir / "summary.json", result_json_text(summary));
-    });
+    report_folder(request.dir, {request.table}, observer)
+        .write(output_kind::report, [&](const std::filesystem::path& dir) {
+          write_report_page(dir, report);
+          write_file(dir / "summary.json", result_json_text(summary));
+        });
     observer.note("the report is " + (request.dir / "report.html").string());
   }
   return {report_text(report), result_json_text(json)};

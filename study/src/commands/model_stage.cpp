@@ -11,8 +11,8 @@
 #include "endorange/study/study_runs.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/hdf5.hpp"
-#include "endorange/support/ranks.hpp"
 #include "endorange/support/output_files.hpp"
+#include "endorange/support/ranks.hpp"
 
 namespace endorange {
 namespace {

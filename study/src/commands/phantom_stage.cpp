@@ -16,8 +16,8 @@
 #include "endorange/study/case.hpp"
 #include "endorange/support/constants.hpp"
 #include "endorange/support/files.hpp"
-#include "endorange/support/table.hpp"
 #include "endorange/support/output_files.hpp"
+#include "endorange/support/table.hpp"
 
 namespace endorange {
 namespace {
@@ -147,7 +147,8 @@ PhantomOutcome run_phantom_stage(const PhantomRequest& request) {
   const bool is_case =
       request.file.empty() || boost::algorithm::iequals(request.file.extension().string(), ".toml");
   const CaseFile read = case_of_phantom(request, is_case);
-  if (!request.output.empty()) OutputFiles(request.output).check(output_kind::report, {"slices.html", "figures/"});
+  if (!request.output.empty())
+    OutputFiles(request.output).check(output_kind::report, {"slices.html", "figures/"});
   const auto places_implant = [](const CaseKey& key) {
     return key.place.starts_with("--set") &&
            std::ranges::count(

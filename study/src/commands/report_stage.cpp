@@ -245,7 +245,7 @@ Printout write_report(const std::filesystem::path& dir, const StudyResults& resu
 }
 
 Printout write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
-                               const std::function<StudyResults(std::size_t)>& results_of) {
+                          const std::function<StudyResults(std::size_t)>& results_of) {
   std::vector<StudyReport> studies;
   auto json = summary_head_json();
   json["ranging"] = nlohmann::ordered_json::array();

@@ -8,8 +8,8 @@
 #include "endorange/simulation/field_plan.hpp"
 #include "endorange/study/estimate_stage.hpp"
 #include "endorange/study/radio_stage.hpp"
-#include "endorange/support/stopwatch.hpp"
 #include "endorange/support/files.hpp"
+#include "endorange/support/stopwatch.hpp"
 
 namespace endorange {
 namespace {
@@ -22,7 +22,8 @@ Pulse pulse_of(const StoredGroup& stored) {
 
 Estimates estimate_with(const StoredGroup& stored, const RangingSettings& settings,
                         const EstimateProgress& on_progress = {}) {
-  const RunGroup runs = run_group(stored.study, stored.group, stored_runs(stored.folder.dir(), stored.group.files));
+  const RunGroup runs =
+      run_group(stored.study, stored.group, stored_runs(stored.folder.dir(), stored.group.files));
   if (!runs.fields.is_by_depth_and_height()) {
     const FileGroup& group = stored.group;
     Estimates none;
@@ -47,11 +48,13 @@ bool has_other_path(const StoredGroup& stored) {
   return compares_clean_paths(stored) && exists(dir / "errors.csv") && exists(dir / "ranging.json");
 }
 
-  /// Those of the first point, which the report shows. A block has no picture of the body.
+/// Those of the first point, which the report shows. A block has no picture of the body.
 std::vector<Run> shown_runs(const StoredGroup& stored) {
   const RunPlan& files = stored.group.files;
   const std::size_t point = files.front().runs.front().point;
-  const BodySlice picture = files.front().block.empty() ? BodySlice{} : FieldPlan(stored.study.settings.sweep->fields(point)).layered_slice();
+  const BodySlice picture = files.front().block.empty()
+                                ? BodySlice{}
+                                : FieldPlan(stored.study.settings.sweep->fields(point)).layered_slice();
   const RunSet all = stored_runs(stored.folder.dir(), files);
   std::vector<Run> runs;
   for (const PlannedFile& file : files) {

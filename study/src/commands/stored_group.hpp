@@ -31,7 +31,8 @@ struct StoredGroup {
   [[nodiscard]] StudyResults results() const;
 };
 
-/// Writes channel.csv and ports/ of all groups, unless they are there. Returns each group's figures if it did.
+/// Writes channel.csv and ports/ of all groups, unless they are there. Returns each group's figures if it
+/// did.
 std::vector<RadioReport> store_radio_files(const OutputFolder& folder, const CaseFile& study,
                                            std::span<const FileGroup> groups);
 

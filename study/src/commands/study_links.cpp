@@ -14,10 +14,10 @@
 #include "endorange/simulation/farthest_receiver.hpp"
 #include "endorange/simulation/scene.hpp"
 #include "endorange/study/study_runs.hpp"
+#include "endorange/support/errors.hpp"
 #include "endorange/support/output_files.hpp"
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/table.hpp"
-#include "endorange/support/errors.hpp"
 
 namespace endorange {
 namespace {
@@ -123,9 +123,10 @@ void check_link_count(const StudyRuns& study, int draws) {
 
 }  // namespace
 
-Printout write_study_links(const std::filesystem::path& dir, const std::filesystem::path& table,
-                                  int draws, const Observer& observer) {
-  const OutputText output(table, {"links"}, {dir / "runs"}, "label,body,run,receiver,depth_mm,x_mm,");
+Printout write_study_links(const std::filesystem::path& dir, const std::filesystem::path& table, int draws,
+                           const Observer& observer) {
+  const OutputText output(table, {"table of links"}, {dir / "runs"},
+                          "label,body,run,receiver,depth_mm,x_mm,");
   const StudyRuns study = runs_of_folder({.case_file = {}, .overrides = {}, .dir = dir});
   check_link_count(study, draws);
   RunLinks total{fmt::format("label,body,run,receiver,depth_mm,x_mm,y_mm,height_mm,{}_mm,noise_draw,{}\n",

@@ -56,7 +56,8 @@ std::vector<std::string> simulate_command(const SubmitRequest& request, const st
                                           const std::filesystem::path& dir, const CaseFile& case_file) {
   const StudyRequest& study = request.study;
   std::vector<std::string> words{
-      program, "simulate", request.print_only ? absolute(study.case_file) : OutputFolder(dir, {}).case_path(case_file), "-o", dir};
+      program, "simulate",
+      request.print_only ? absolute(study.case_file) : OutputFolder(dir, {}).case_path(case_file), "-o", dir};
   if (request.print_only) {
     for (const std::string& assignment : study.overrides) words.push_back("--set=" + assignment);
   }

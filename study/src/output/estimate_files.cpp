@@ -90,7 +90,8 @@ void read_intervals(const Table& table, std::vector<RangeError>& errors) {
 }
 
 std::vector<RangeError> read_error_rows(const std::filesystem::path& file) {
-  const Table table = Table::of_results(file, {"estimator", "protocol", "fold", "run", "body", "receiver", "noise_draw", "depth_mm", "estimate_mm"});
+  const Table table = Table::of_results(file, {"estimator", "protocol", "fold", "run", "body", "receiver",
+                                               "noise_draw", "depth_mm", "estimate_mm"});
   std::vector<RangeError> errors(table.rows());
   const auto read_texts = [&](const char* column, std::string RangeError::*member) {
     std::vector<std::string> texts = table.texts(column);

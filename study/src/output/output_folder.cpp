@@ -58,7 +58,8 @@ void check_run_names(const fs::path& dir, const RunPlan& files) {
   for (const PlannedFile& file : before.files) had.insert(file.path());
   for (const PlannedFile& planned : files) {
     const fs::path file = dir / planned.path();
-    if (had.contains(planned.path()) || !exists(file) || fingerprint_if_whole(file, !planned.block.empty())) continue;
+    if (had.contains(planned.path()) || !exists(file) || fingerprint_if_whole(file, !planned.block.empty()))
+      continue;
     throw InputError(file.string(), "this is something else than a run of endorange, and would be lost",
                      "write to another place, or rename or remove this file");
   }
@@ -106,7 +107,8 @@ void OutputFolder::check_names(const RunPlan& files, Stage last) const {
   check(output_kind::study, {""}, {manifest_name, run_table_name, filled_case_name, "superseded/", "work/"});
   check(output_kind::radio, radio_places, {"channel.csv", "ports/"});
   if (last > Stage::simulate) {
-    check(output_kind::estimates, places, {"errors.csv", "ranging.json", "clean_other_path/errors.csv", "clean_other_path/ranging.json"});
+    check(output_kind::estimates, places,
+          {"errors.csv", "ranging.json", "clean_other_path/errors.csv", "clean_other_path/ranging.json"});
     check(output_kind::report, places, {"report.html", "summary.json", "figures/", "tables/"});
   }
   check_run_names(dir_, files);
@@ -179,8 +181,8 @@ CaseFile OutputFolder::stored_case(std::span<const std::string> overrides,
   for (const CaseKey& key : changed_keys(study, simulated)) {
     if (key.stage != Stage::simulate) continue;
     faults.push_back({key.place, "the stored fields were simulated with another value",
-                      fmt::format("undo the change, or give it to `endorange run {} -o {}`",
-                                  file.string(), dir_.string())});
+                      fmt::format("undo the change, or give it to `endorange run {} -o {}`", file.string(),
+                                  dir_.string())});
   }
   throw_if_any(std::move(faults));
   return study;

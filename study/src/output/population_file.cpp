@@ -15,7 +15,8 @@ void keep_every(std::size_t step, std::vector<Sample>& trace) {
   trace = std::move(kept);
 }
 
-void persist_texts(const Hdf5Archive& root, const std::string& name, std::span<Run> runs, std::string Run::*member) {
+void persist_texts(const Hdf5Archive& root, const std::string& name, std::span<Run> runs,
+                   std::string Run::*member) {
   std::vector<std::string> texts(runs.size());
   std::ranges::transform(runs, texts.begin(), member);
   root.attribute(name, texts);
@@ -25,14 +26,16 @@ void persist_texts(const Hdf5Archive& root, const std::string& name, std::span<R
 /// Each dataset has all runs along its first axis. Those that are shorter than the longest end in zeros.
 void persist_block(const Hdf5Archive& root, std::span<Run> runs) {
   std::vector<double> samples(runs.size());
-  std::ranges::transform(runs, samples.begin(), [](const Run& run) { return static_cast<double>(run.traces.samples()); });
+  std::ranges::transform(runs, samples.begin(),
+                         [](const Run& run) { return static_cast<double>(run.traces.samples()); });
   root.list("samples", samples, "", {runs.size()});
   const auto longest = static_cast<std::size_t>(std::ranges::max(samples));
   const std::size_t receivers = root.length("receivers/height_m", 1, runs.front().traces.receivers.size());
   persist_texts(root, "run_fingerprints", runs, &Run::fingerprint);
   persist_texts(root, "body_names", runs, &Run::body_name);
   persist_texts(root, "body_digests", runs, &Run::body_digest);
-  const auto doubles = [&](const char* name, std::vector<std::size_t> shape, const char* unit, const auto& visit) {
+  const auto doubles = [&](const char* name, std::vector<std::size_t> shape, const char* unit,
+                           const auto& visit) {
     shape.insert(shape.begin(), runs.size());
     root.dataset<double>(name, shape, unit, [&](auto& values) {
       for (Run& run : runs) visit(run, values);
@@ -47,14 +50,17 @@ void persist_block(const Hdf5Archive& root, std::span<Run> runs) {
     values(run.traces.source, static_cast<std::size_t>(samples[&run - runs.data()]));
     values.pad(longest - run.traces.samples());
   });
-  doubles("receivers/height_m", {receivers}, "m", [&](Run& run, auto& values) { values(run.receiver_heights_m, receivers); });
+  doubles("receivers/height_m", {receivers}, "m",
+          [&](Run& run, auto& values) { values(run.receiver_heights_m, receivers); });
   doubles("receivers/position_m", {receivers, 3}, "m", [&](Run& run, auto& values) {
     if (root.reading()) run.traces.receivers.resize(receivers);
     for (ReceiverTrace& receiver : run.traces.receivers) values(receiver.position_m);
   });
   if (root.has("receivers/direction", !runs.front().is_by_depth_and_height())) {
-    doubles("receivers/refractive_index", {receivers}, "", [&](Run& run, auto& values) { values(run.receiver_indices, receivers); });
-    doubles("receivers/direction", {receivers, 3}, "", [&](Run& run, auto& values) { values(run.receiver_directions, receivers); });
+    doubles("receivers/refractive_index", {receivers}, "",
+            [&](Run& run, auto& values) { values(run.receiver_indices, receivers); });
+    doubles("receivers/direction", {receivers, 3}, "",
+            [&](Run& run, auto& values) { values(run.receiver_directions, receivers); });
   }
   const auto field = [&](const char* name, VectorTrace ReceiverTrace::*trace, const char* unit) {
     root.dataset<float>(name, {runs.size(), receivers, longest, 3}, unit, [&](auto& values) {

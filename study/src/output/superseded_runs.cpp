@@ -6,15 +6,17 @@
 #include <set>
 
 #include "endorange/simulation/run_archive.hpp"
+#include "endorange/simulation/stored_fields.hpp"
 #include "endorange/study/population_file.hpp"
 #include "endorange/support/files.hpp"
 #include "endorange/support/output_files.hpp"
-#include "endorange/simulation/stored_fields.hpp"
 
 namespace endorange {
 namespace {
 
-std::filesystem::path superseded_runs_dir(const std::filesystem::path& dir) { return dir / "superseded" / "runs"; }
+std::filesystem::path superseded_runs_dir(const std::filesystem::path& dir) {
+  return dir / "superseded" / "runs";
+}
 
 /// The user's own files need not even be readable.
 bool is_run_file(const std::filesystem::path& file) {
@@ -56,14 +58,15 @@ std::vector<StrayFile> unplanned_files(const std::filesystem::path& dir, const R
   std::vector<StrayFile> strays;
   for (const char* folder : {"runs", "population"}) {
     for (const std::filesystem::path& file : files_in(dir / folder)) {
-      if (file.extension() == ".h5" && !planned.contains(file) && is_run_file(file)) strays.push_back({file, ""});
+      if (file.extension() == ".h5" && !planned.contains(file) && is_run_file(file))
+        strays.push_back({file, ""});
     }
   }
   return strays;
 }
 
 void supersede_runs(const std::filesystem::path& dir, std::span<const StrayFile> strays,
-                  const Observer& observer) {
+                    const Observer& observer) {
   int moved = 0;
   for (const auto& [file, wanted] : strays) {
     if (!exists(symlink_status(file))) continue;
@@ -76,7 +79,8 @@ void supersede_runs(const std::filesystem::path& dir, std::span<const StrayFile>
     if (fingerprint) {
       ++moved;
     } else {
-      observer.note(fmt::format("{} is not a whole run file; it is now {}", file.string(), superseded.string()));
+      observer.note(
+          fmt::format("{} is not a whole run file; it is now {}", file.string(), superseded.string()));
     }
   }
   if (moved > 0) {

@@ -33,7 +33,7 @@ struct StrayFile {
 
 /// Moves them to superseded/runs/, unless another worker has put them right meanwhile.
 void supersede_runs(const std::filesystem::path& dir, std::span<const StrayFile> strays,
-                  const Observer& observer);
+                    const Observer& observer);
 
 /// Brings back those of `files` that are missing and lie in superseded/runs/, under whatever name.
 void restore_runs(const std::filesystem::path& dir, const RunPlan& files);

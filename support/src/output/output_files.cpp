@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 fs::path numbered_name(fs::path name, int number) {
   if (number == 1) return name;
-  return name.replace_filename(fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string()));
+  return name.replace_filename(
+      fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string()));
 }
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
@@ -52,7 +53,8 @@ struct ListedFolder {
     if (entry == list.end() || !is_regular_file(status)) return Occupant::foreign;
     if (entry->second.kind != kind.name) return Occupant::other_kind;
     const std::string checksum = file_checksum(file);
-    if (checksum != entry->second.checksum && checksum != entry->second.former_checksum) return Occupant::edited;
+    if (checksum != entry->second.checksum && checksum != entry->second.former_checksum)
+      return Occupant::edited;
     return entry->second.is_certain ? Occupant::own : Occupant::own_uncertain;
   }
 };
@@ -61,11 +63,11 @@ bool may_replace(Occupant occupant, const OutputKind& kind) {
   return occupant <= Occupant::own_uncertain || (occupant == Occupant::edited && kind.is_read_back);
 }
 
-Fault occupied_fault(std::string place, Occupant occupant) {
-  const char* what = occupant == Occupant::input        ? "this is an input"
-                     : occupant == Occupant::edited     ? "this was changed after endorange wrote it"
-                     : occupant == Occupant::other_kind ? "this is another kind of result"
-                                                        : "this is something else than endorange's output";
+Fault occupied_fault(std::string place, Occupant occupant, const std::string& expected) {
+  const std::string what = occupant == Occupant::input        ? "this is an input"
+                           : occupant == Occupant::edited     ? "this was changed after endorange wrote it"
+                           : occupant == Occupant::other_kind ? "this is another kind of result"
+                                                              : "this is something else than " + expected;
   return {std::move(place), fmt::format("{}, and would be lost", what),
           "write to another place, or rename or remove this file"};
 }
@@ -118,7 +120,7 @@ void OutputFiles::check(const OutputKind& kind, const std::vector<Path>& names) 
     check_writable_folder(dir_ / name.parent_path(), place);
     if (!name.has_filename()) continue;
     if (const Occupant occupant = folder.occupant(name, kind); !may_replace(occupant, kind))
-      faults.push_back(occupied_fault(dir_ / name, occupant));
+      faults.push_back(occupied_fault(dir_ / name, occupant, "endorange's output"));
   }
   throw_if_any(std::move(faults));
 }
@@ -171,7 +173,8 @@ bool OutputFiles::has_written(const Path& name) const { return read_written_file
 bool OutputFiles::has_all(const OutputKind& kind) const {
   WrittenFiles files = read_written_files(dir_);
   std::erase_if(files, [&](const auto& entry) { return entry.second.kind != kind.name; });
-  return !files.empty() && std::ranges::all_of(files, [&](const auto& entry) { return exists(dir_ / entry.first); });
+  return !files.empty() &&
+         std::ranges::all_of(files, [&](const auto& entry) { return exists(dir_ / entry.first); });
 }
 
 void OutputFiles::clear(const OutputKind& kind, const std::function<void(const Path&)>& take) const {
@@ -203,19 +206,22 @@ void check_output_file(const fs::path& file, const OutputKind& kind, const std::
   const Occupant occupant = ListedFolder{dir, inputs}.occupant(file.filename(), kind);
   if (!may_replace(occupant, kind) &&
       !(occupant == Occupant::foreign && (file_size(file, ignored) == 0 || is_of_kind(file))))
-    throw InputError({occupied_fault(place, occupant)});
+    throw InputError({occupied_fault(place, occupant, fmt::format("a {} that endorange wrote", kind.name))});
   const fs::path target = weakly_canonical(absolute(file), ignored);
   for (const fs::path& input : inputs) {
     const fs::path source = canonical(input, ignored);
     if (source.empty() || std::ranges::mismatch(source, target).in1 != source.end()) continue;
-    throw InputError(place, "this lies in the input's folder, where it could replace a table or be read as one",
+    throw InputError(place,
+                     "this lies in the input's folder, where it could replace a table or be read as one",
                      "give another path");
   }
 }
 
-OutputText::OutputText(fs::path file, OutputKind kind, const std::vector<fs::path>& inputs, std::string_view mark)
+OutputText::OutputText(fs::path file, OutputKind kind, const std::vector<fs::path>& inputs,
+                       std::string_view mark)
     : file_(std::move(file)), kind_(kind) {
-  check_output_file(file_, kind_, inputs, [&](const fs::path& older) { return opens_with_mark(older, mark); });
+  check_output_file(file_, kind_, inputs,
+                    [&](const fs::path& older) { return opens_with_mark(older, mark); });
 }
 
 void OutputText::write(std::string_view text, const Observer& observer) const {

@@ -53,7 +53,9 @@ bool is_written_table(const fs::path& file) {
          opens_with_mark(fs::path(file).replace_extension(".tex"), "% Needs \\usepackage{booktabs}.\n");
 }
 
-bool is_written_touchstone(const fs::path& file) { return opens_with_mark(file, "\n! Port 1 is the implant"); }
+bool is_written_touchstone(const fs::path& file) {
+  return opens_with_mark(file, "\n! Port 1 is the implant");
+}
 
 bool is_written_view(const fs::path& file) {
   return opens_with_mark(file, "<!-- endorange writes this file anew from ");
@@ -85,7 +87,8 @@ class UnlistedFiles {
   void search(const fs::path& place) {
     Time finished;
     for (const MarkedFile& page : marked_pages) {
-      if (add_if_marked(place, page)) finished = std::max(finished, Time(last_write_time(dir_ / place / page.name)));
+      if (add_if_marked(place, page))
+        finished = std::max(finished, Time(last_write_time(dir_ / place / page.name)));
     }
     if (finished) {
       add_folder(place / "figures", output_kind::report, is_drawn_figure, finished);
@@ -101,7 +104,9 @@ class UnlistedFiles {
   void add_folder(const fs::path& folder, const OutputKind& kind, bool (*is_ours)(const fs::path&),
                   Time finished) {
     std::vector<fs::path> found = files_in(dir_ / folder);
-    std::erase_if(found, [&](const fs::path& file) { return !is_regular_file(symlink_status(file)) || !is_ours(file); });
+    std::erase_if(found, [&](const fs::path& file) {
+      return !is_regular_file(symlink_status(file)) || !is_ours(file);
+    });
     const auto is_later = [&](const fs::path& file) { return last_write_time(file) > finished; };
     const bool times_tell = 2 * std::ranges::count_if(found, is_later) < std::ssize(found);
     for (const fs::path& file : found) {

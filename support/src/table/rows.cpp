@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <boost/algorithm/string/replace.hpp>
+#include <cctype>
 
 #include "endorange/support/table.hpp"
 
@@ -40,8 +40,9 @@ bool labels_a_total(std::string_view cell) {
 }
 
 bool names_a_statistic(std::string_view cell) {
-  constexpr std::array<std::string_view, 13> names{"avg", "median", "std", "stdev", "stddev", "sd", "deviation",
-                                                   "variance", "min", "minimum", "max", "maximum", "count"};
+  constexpr std::array<std::string_view, 13> names{"avg", "median",    "std",      "stdev", "stddev",
+                                                   "sd",  "deviation", "variance", "min",   "minimum",
+                                                   "max", "maximum",   "count"};
   const std::vector<std::string> words = words_of(folded(inside_quotes(cell)), " \t_-.:()[]=");
   // "5 min" is a row's time.
   if (words.empty() || std::isdigit(static_cast<unsigned char>(words[0][0])) != 0) return false;

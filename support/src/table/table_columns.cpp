@@ -18,7 +18,8 @@ std::optional<std::size_t> Table::column(std::string_view name) const {
 
 std::size_t Table::kept_column(std::string_view name) const {
   const std::optional<std::size_t> position = column(name);
-  if (!position || cells_[*position].size() < rows()) throw std::logic_error(fmt::format("column {} was not read", name));
+  if (!position || cells_[*position].size() < rows())
+    throw std::logic_error(fmt::format("column {} was not read", name));
   return *position;
 }
 
@@ -45,7 +46,8 @@ std::vector<double> Table::parse_numbers(std::size_t column, std::string_view na
     } else if (trimmed(inside_quotes(typed)).empty()) {
       add_fault(row, "is empty", "fill it in, or remove the row");
     } else if (row == 0 && typed.find_first_of("0123456789") == std::string_view::npos) {
-      add_fault(row, "is not a finite number", "if this is a row of units, start it with \"# \", or remove it");
+      add_fault(row, "is not a finite number",
+                "if this is a row of units, start it with \"# \", or remove it");
     } else {
       add_fault(row, "is not a finite number",
                 "write it like -1234.5, with no unit or thousands separator, or remove the row");
@@ -56,9 +58,13 @@ std::vector<double> Table::parse_numbers(std::size_t column, std::string_view na
   return values;
 }
 
-std::vector<double> Table::numbers(std::string_view name) const { return parse_numbers(kept_column(name), name, false); }
+std::vector<double> Table::numbers(std::string_view name) const {
+  return parse_numbers(kept_column(name), name, false);
+}
 
-std::vector<double> Table::numbers_or_nan(std::size_t column) const { return parse_numbers(column, names_[column], true); }
+std::vector<double> Table::numbers_or_nan(std::size_t column) const {
+  return parse_numbers(column, names_[column], true);
+}
 
 std::vector<std::string> Table::texts(std::string_view name) const {
   const std::size_t position = kept_column(name);
@@ -76,7 +82,8 @@ std::vector<std::string> Table::notes() const {
   for (const SkippedLine& first : skipped_) {
     if (std::ranges::count(reasons, first.reason) > 0) continue;
     const auto count = std::ranges::count(skipped_, reasons.emplace_back(first.reason), &SkippedLine::reason);
-    notes.push_back(fmt::format("{}:{}: skipped {} line{} {}", file_, first.line, count, count == 1 ? "" : "s", first.reason));
+    notes.push_back(fmt::format("{}:{}: skipped {} line{} {}", file_, first.line, count,
+                                count == 1 ? "" : "s", first.reason));
   }
   return notes;
 }

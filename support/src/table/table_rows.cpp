@@ -35,7 +35,8 @@ std::optional<NoRow> why_no_row(const TableLine& record, const TableHeader& head
   }
   if (record.text.find('\0') != std::string_view::npos) return NoRow{"with NUL bytes", "it has NUL bytes"};
   if (source != TableSource::program && is_comment(record, header)) return NoRow{"of comment"};
-  if (record.open_quote) return NoRow{"with an open quote", fmt::format("a quote in {} is not closed", shown()), "close it"};
+  if (record.open_quote)
+    return NoRow{"with an open quote", fmt::format("a quote in {} is not closed", shown()), "close it"};
   if (source == TableSource::person && record.starts_with_comment_mark()) {
     return NoRow{"of comment", fmt::format("{} could be a row or a comment", shown()),
                  "if a row, correct its first cell or put it in quotes; if a comment, start it with \"# \""};
@@ -101,7 +102,8 @@ class Table::RowReader {
       if (!skipped.back().damaged) return;
       if (!record.open_quote && record.line > header_.line) odd_labels_[line] = record.cells.front();
       if (odd_labels_.size() > longest_footer) odd_labels_.erase(odd_labels_.begin());
-      if (first_damage_.size() < RowFaults::most_shown + longest_footer) first_damage_.emplace(line, std::move(*why));
+      if (first_damage_.size() < RowFaults::most_shown + longest_footer)
+        first_damage_.emplace(line, std::move(*why));
     } else {
       table_.lines_.push_back(line);
       for (const std::size_t column : kept_) {
@@ -112,8 +114,8 @@ class Table::RowReader {
     }
   }
 
-  /// Where rows begin with a number, any statistic's name marks a summary. Among names, "median" or "Max" could
-  /// be one of them, and so could a label that comes twice.
+  /// Where rows begin with a number, any statistic's name marks a summary. Among names, "median" or "Max"
+  /// could be one of them, and so could a label that comes twice.
   [[nodiscard]] bool last_row_sums_up(bool rows_are_numbered) const {
     const std::size_t last = table_.rows() - 1;
     const std::string_view label = table_.cell(last, 0);
@@ -137,8 +139,10 @@ class Table::RowReader {
     for (SkippedLine& skipped : table_.skipped_) {
       const auto odd = odd_labels_.find(skipped.line);
       if (skipped.line < table_.lines_.back() || odd == odd_labels_.end()) continue;
-      const bool is_text = !odd->second.empty() && !parse_cell_number(odd->second) && odd->second.find('\0') == std::string_view::npos;
-      if (is_text && (rows_are_numbered || names_a_statistic(odd->second))) skipped = {skipped.line, "of footer"};
+      const bool is_text = !odd->second.empty() && !parse_cell_number(odd->second) &&
+                           odd->second.find('\0') == std::string_view::npos;
+      if (is_text && (rows_are_numbered || names_a_statistic(odd->second)))
+        skipped = {skipped.line, "of footer"};
     }
   }
 

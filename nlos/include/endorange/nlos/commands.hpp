@@ -8,8 +8,8 @@
 
 #include "endorange/nlos/experiments.hpp"
 #include "endorange/nlos/link_reader.hpp"
-#include "endorange/support/observer.hpp"
 #include "endorange/report/printout.hpp"
+#include "endorange/support/observer.hpp"
 
 // The commands of `endorange classify`. All throw InputError, with a line or an option as the place, and tell
 // the observer of all that they skip.
@@ -31,8 +31,7 @@ struct ClassifyRequest {
 };
 
 [[nodiscard]] Printout evaluate_classifiers(const ClassifyRequest& request, const Observer& observer);
-[[nodiscard]] Printout train_and_save_classifier(const ClassifyRequest& request,
-                                                        const Observer& observer);
+[[nodiscard]] Printout train_and_save_classifier(const ClassifyRequest& request, const Observer& observer);
 
 struct PredictLinksRequest {
   std::filesystem::path model;
@@ -55,11 +54,10 @@ void predict_link_stream(const PredictLinksRequest& request, const std::function
                          const std::function<void(std::string_view)>& write, const Observer& observer);
 
 [[nodiscard]] Printout export_classifier(const std::filesystem::path& model,
-                                                const std::filesystem::path& header,
-                                                const std::string& prefix);
+                                         const std::filesystem::path& header, const std::string& prefix);
 
 /// One clean table of all the input's rows, with their radio features.
 [[nodiscard]] Printout write_link_features(const LinkInput& input, const std::filesystem::path& table,
-                                                  const Observer& observer);
+                                           const Observer& observer);
 
 }  // namespace endorange

@@ -6,8 +6,8 @@
 #include <functional>
 #include <string>
 
-#include "endorange/support/hdf5_archive.hpp"
 #include "endorange/support/errors.hpp"
+#include "endorange/support/hdf5_archive.hpp"
 
 namespace endorange {
 
@@ -25,6 +25,7 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
                          const std::filesystem::path& begun = {});
 
 /// Turns any failure of `read` into an InputError, and refuses other versions.
-void read_stored_fields(const std::filesystem::path& file, const std::function<void(const Hdf5Archive&)>& read);
+void read_stored_fields(const std::filesystem::path& file,
+                        const std::function<void(const Hdf5Archive&)>& read);
 
 }  // namespace endorange

@@ -37,6 +37,7 @@ struct FitRows {
 };
 
 /// The same on `rows`. The request's table and columns are then only names, for messages and the report.
-[[nodiscard]] Printout run_fit_stage(const FitRequest& request, const FitRows& rows, const Observer& observer = {});
+[[nodiscard]] Printout run_fit_stage(const FitRequest& request, const FitRows& rows,
+                                     const Observer& observer = {});
 
 }  // namespace endorange

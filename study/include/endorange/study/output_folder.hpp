@@ -14,7 +14,8 @@
 
 namespace endorange {
 
-/// Where in the output folder a group's estimates and report are. The group without a name has the folder itself.
+/// Where in the output folder a group's estimates and report are. The group without a name has the folder
+/// itself.
 [[nodiscard]] std::filesystem::path group_folder(const std::string& group);
 
 /// A study's results. They belong to case.toml; those that no longer do are moved to superseded/, and none

@@ -9,12 +9,12 @@
 #include "endorange/ranging/estimates.hpp"
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/report/monitor_report.hpp"
+#include "endorange/report/printout.hpp"
 #include "endorange/report/radio_report.hpp"
 #include "endorange/report/report_checks.hpp"
 #include "endorange/study/report_settings.hpp"
 #include "endorange/support/pulse.hpp"
 #include "endorange/support/run.hpp"
-#include "endorange/report/printout.hpp"
 
 namespace endorange {
 
@@ -35,8 +35,7 @@ struct StudyResults {
 [[nodiscard]] Printout write_report(const std::filesystem::path& dir, const StudyResults& results);
 
 /// The same for several studies side by side. `results_of` is asked once for each name's position.
-[[nodiscard]] Printout write_comparison(const std::filesystem::path& dir,
-                                             std::span<const std::string> names,
-                                             const std::function<StudyResults(std::size_t)>& results_of);
+[[nodiscard]] Printout write_comparison(const std::filesystem::path& dir, std::span<const std::string> names,
+                                        const std::function<StudyResults(std::size_t)>& results_of);
 
 }  // namespace endorange

@@ -83,6 +83,6 @@ Printout report_study(const StudyRequest& request, const Observer& observer);
 
 /// Writes one report on the finished `studies` into `request.dir`, and leaves their own folders alone.
 Printout compare_studies(const std::vector<std::filesystem::path>& studies, const StudyRequest& request,
-                              const Observer& observer);
+                         const Observer& observer);
 
 }  // namespace endorange

@@ -33,7 +33,8 @@ class Hdf5Handle {
 
 /// An HDF5 file whose structure and numbers carry checksums. Datasets hold float, double or std::uint16_t,
 /// and attributes double, std::int64_t or text. Every failure is a std::runtime_error that says what could
-/// not be done, and why: a std::system_error if the cause is not in the file. HDF5 serves one thread at a time, so another thread waits until this is destroyed.
+/// not be done, and why: a std::system_error if the cause is not in the file. HDF5 serves one thread at a
+/// time, so another thread waits until this is destroyed.
 class Hdf5File {
  public:
   enum class Mode { read, create, add };

@@ -20,9 +20,9 @@ struct SkippedLine {
 };
 
 /// A text table with a header, as people, spreadsheets and instruments save it: cells parted by commas,
-/// semicolons, tabs, bars or spaces; decimal points or commas; quotes; a title, a footer, comment lines (#, %)
-/// and empty rows. Column names match whatever their letter case, and spaces, hyphens and underscores count as
-/// alike. Everything here throws InputError, with the file and line as the place.
+/// semicolons, tabs, bars or spaces; decimal points or commas; quotes; a title, a footer, comment lines (#,
+/// %) and empty rows. Column names match whatever their letter case, and spaces, hyphens and underscores
+/// count as alike. Everything here throws InputError, with the file and line as the place.
 class Table {
  public:
   /// The header is the first line that names all of `wanted` (at least one name), and lines above it are
@@ -30,15 +30,17 @@ class Table {
   Table(const std::filesystem::path& file, const std::vector<std::string>& wanted,
         const std::vector<std::string>& optional = {});
 
-  /// All columns of an instrument's log, whose damaged lines are only listed. The header is the line that names
-  /// most of `expected`. If `text` is a header and a later part of its stream, `lines_left_out` lay between
-  /// them, and there is no footer.
-  [[nodiscard]] static Table of_log(std::string file, std::string text, const std::vector<std::string>& expected,
+  /// All columns of an instrument's log, whose damaged lines are only listed. The header is the line that
+  /// names most of `expected`. If `text` is a header and a later part of its stream, `lines_left_out` lay
+  /// between them, and there is no footer.
+  [[nodiscard]] static Table of_log(std::string file, std::string text,
+                                    const std::vector<std::string>& expected,
                                     std::optional<std::int64_t> lines_left_out = {});
 
-  /// All columns of a CSV file that the program wrote, with no guessing: the first line is the header, which must
-  /// name `wanted`, and every other is a row.
-  [[nodiscard]] static Table of_results(const std::filesystem::path& file, const std::vector<std::string>& wanted = {});
+  /// All columns of a CSV file that the program wrote, with no guessing: the first line is the header, which
+  /// must name `wanted`, and every other is a row.
+  [[nodiscard]] static Table of_results(const std::filesystem::path& file,
+                                        const std::vector<std::string>& wanted = {});
 
   /// Of all columns. None if the text is blank.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -75,7 +77,8 @@ class Table {
   Table() = default;
   [[nodiscard]] std::size_t kept_column(std::string_view name) const;
   [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
-  [[nodiscard]] std::vector<double> parse_numbers(std::size_t column, std::string_view name, bool may_lack) const;
+  [[nodiscard]] std::vector<double> parse_numbers(std::size_t column, std::string_view name,
+                                                  bool may_lack) const;
 
   std::string file_;
   std::string text_;
