@@ -7,6 +7,8 @@ namespace endorange {
 [[nodiscard]] std::unique_ptr<Body> make_layers(const LayerSettings& settings,
                                                 std::span<const Tissue> own_tissues);
 
+[[nodiscard]] std::unique_ptr<Body> make_phantom(const PhantomSettings& settings,
+                                                 std::span<const Tissue> own_tissues);
 [[nodiscard]] std::unique_ptr<Body> make_torso(const TorsoSettings& settings,
                                                std::span<const Tissue> own_tissues, const Box& region);
 

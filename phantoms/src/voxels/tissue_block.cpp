@@ -129,6 +129,10 @@ TissueIndex TissueBlock::interpolated(const Vec3& voxels) const {
   VoxelIndex lower{};
   for (int axis = 0; axis < 3; ++axis) {
     const double within = voxels[axis] - first_[axis];
+    const bool is_beyond = voxels[axis] < -1
+                               ? !extended_[axis][0]
+                               : voxels[axis] > anatomy_.volume.grid().shape[axis] && !extended_[axis][1];
+    if (is_beyond) return outside_air;
     if (!(within >= 0 && within < shape_[axis] - 1)) return weighed(voxels);
     lower[axis] = static_cast<int>(within);
   }

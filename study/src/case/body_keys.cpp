@@ -41,6 +41,19 @@ void define_kind_keys(KeyTable& table, LayerSettings& body, std::span<const Tiss
   check_whole_body(table, body, own, refused);
 }
 
+void define_kind_keys(KeyTable& table, PhantomSettings& body, std::span<const Tissue> own) {
+  const std::size_t faults_before = table.fault_count();
+  table.key(
+      "shape", body.shape,
+      format::Choice<PhantomShape>{
+          {"sphere", PhantomShape::sphere}, {"cylinder", PhantomShape::cylinder}, {"box", PhantomShape::box}},
+      "on which the layers are wrapped; a cylinder lies along y");
+  table.key("size_mm", body.size_m, format::Coordinates<3>{{millimetre, 1, 2000}, true},
+            "in full, along x, y and z; unequal sizes make a round shape elliptic");
+  define_kind_keys(table, body.shells, own);
+  if (table.fault_count() == faults_before) check_whole_body(table, body, own, {});
+}
+
 void define_fat_key(KeyTable& table, std::string& fat_tissue, std::span<const Tissue> own) {
   table.key("fat_tissue", fat_tissue, TissueNameFormat{{}, own},
             "fat has a permittivity near 5, and fat_infiltrated near 10");
@@ -73,19 +86,21 @@ void define_kind_keys(KeyTable& table, VoxelSettings& body, std::span<const Tiss
 }  // namespace
 
 void define_body_keys(KeyTable& root, FieldSettings& fields) {
-  enum class Kind { layers, torso, voxels };
+  enum class Kind { layers, torso, voxels, phantom };
   const format::Choice<Kind> kinds{
-      {"layers", Kind::layers}, {"torso", Kind::torso}, {"voxels", Kind::voxels}};
+      {"layers", Kind::layers}, {"torso", Kind::torso}, {"voxels", Kind::voxels}, {"phantom", Kind::phantom}};
   KeyTable table = root.table("body", Stage::simulate);
   Kind kind{};
   const bool has_kind =
-      table.required_key("kind", kind, kinds, "flat layers, the built-in torso, or voxels from a file");
+      table.required_key("kind", kind, kinds,
+                         "flat layers, the built-in torso, voxels from a file, or layers on a simple shape");
   const TissueScale scale = define_tissue_keys(root, table, fields.own_tissues);
   if (!has_kind) {
     table.skip_other_keys();
     return;
   }
   if (kind == Kind::torso) fields.body = TorsoSettings{};
+  if (kind == Kind::phantom) fields.body = PhantomSettings{};
   if (kind == Kind::voxels) {
     fields.body = VoxelSettings{
         .file = {}, .permittivity_scale = scale.permittivity, .conductivity_scale = scale.conductivity};

@@ -20,6 +20,7 @@ constexpr std::array reference_samples{
     ReferenceSample{R"(with `kind = "layers"`)", R"(body = { kind = "layers", layers = [{}] })"},
     ReferenceSample{R"(with `kind = "torso"`)", R"(body.kind = "torso")"},
     ReferenceSample{R"(with `kind = "voxels"`)", R"(body.kind = "voxels")"},
+    ReferenceSample{R"(with `kind = "phantom"`)", R"(body = { kind = "phantom", layers = [{}] })"},
     ReferenceSample{"with a box or an ellipse, here of a dielectric",
                     R"(implant.parts = [{ shape = "box", material = "dielectric" }])"},
     ReferenceSample{"with a cylinder", R"(implant.parts = [{ shape = "cylinder" }])"},

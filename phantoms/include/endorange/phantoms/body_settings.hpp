@@ -139,6 +139,15 @@ struct VoxelSettings {
   double conductivity_scale = 1;
 };
 
-using BodySettings = std::variant<LayerSettings, TorsoSettings, VoxelSettings>;
+enum class PhantomShape { sphere, cylinder, box };
+
+/// Layers that are wrapped on a shape, from its surface inwards. The origin is the middle of its top.
+struct PhantomSettings {
+  PhantomShape shape = PhantomShape::sphere;  ///< A cylinder lies along y.
+  Vec3 size_m{0.1, 0.1, 0.1};
+  LayerSettings shells{};
+};
+
+using BodySettings = std::variant<LayerSettings, TorsoSettings, VoxelSettings, PhantomSettings>;
 
 }  // namespace endorange

@@ -76,6 +76,7 @@ struct FieldSettings {
   SolverSettings solver;
   std::optional<ReceivingAntenna> receiving_antenna{};
   std::vector<MonitorSettings> monitors{};
+  std::vector<double> radiation_hz{};  ///< The frequencies of the far field.
   ExposureSettings exposure{};
   // In the body's frame.
   std::optional<Vec3> position_m{};
