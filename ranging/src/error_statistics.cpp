@@ -14,6 +14,7 @@
 #include "endorange/support/parallel.hpp"
 #include "endorange/support/random.hpp"
 #include "endorange/support/random_choice.hpp"
+#include "estimator/poynting_estimator.hpp"
 #include "training/trial.hpp"
 
 namespace endorange {

@@ -14,6 +14,10 @@ BodyContents contents_of_kind(const LayerSettings& body, std::span<const Tissue>
   return contents;
 }
 
+BodyContents contents_of_kind(const PhantomSettings& body, std::span<const Tissue> own) {
+  return contents_of_kind(body.shells, own);
+}
+
 BodyContents contents_of_kind(const TorsoSettings& body, std::span<const Tissue> /*own*/) {
   BodyContents contents{.tissues = {torso_tissue_names.begin(), torso_tissue_names.end()}, .has_fat = true};
   for (std::string& name : contents.tissues)
