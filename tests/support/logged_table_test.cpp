@@ -30,7 +30,8 @@ BOOST_AUTO_TEST_CASE(empty_files_have_no_columns_and_other_encodings_are_refused
   for (const std::string& text : {std::string(), std::string("\r\n\n"), std::string(99, '\0')}) {
     BOOST_TEST(Table::of_log("t", text, {"a"}).names().empty());
   }
-  BOOST_CHECK_THROW(Table::of_log("t", std::string("a\0,\0b\0\n\0", 8), {"a"}), InputError);
+  BOOST_CHECK_THROW(static_cast<void>(Table::of_log("t", std::string("a\0,\0b\0\n\0", 8), {"a"})),
+                    InputError);
 }
 
 BOOST_AUTO_TEST_CASE(thousands_separators_are_refused_and_not_skipped) {
