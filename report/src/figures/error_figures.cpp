@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "endorange/report/figure.hpp"
@@ -11,6 +12,7 @@
 namespace endorange {
 namespace {
 
+constexpr double least_mapped_mm = 1e-9;  // Zero has no place on a logarithmic scale.
 constexpr std::string_view percent_label = "errors within it (%)";
 
 std::string cdf_rows(const std::vector<CdfPoint>& curve, std::string_view label) {
@@ -82,7 +84,7 @@ std::vector<ShownFit> shown_fits(const SampleStatistics& sample) {
   return shown;
 }
 
-Figure error_map_figure(const ErrorStatistics& statistics, double highest_mm) {
+Figure error_map_figure(const ErrorStatistics& statistics, double lowest_mm, double highest_mm) {
   Figure figure = chart(fmt::format("error_map_{}_{}", statistics.estimator, statistics.protocol),
                         "implant depth (mm)", "receiver height (mm)");
   std::set<double> depths_mm;
@@ -96,12 +98,14 @@ Figure error_map_figure(const ErrorStatistics& statistics, double highest_mm) {
     const auto [left, right] = cell_edges(depths_mm, place.depth_mm);
     const auto [bottom, top] = cell_edges(heights_mm, place.height_mm);
     rows += fmt::format("{:g},{:g},{:g},{:g},{:g},{:g},{:.7g}\n", place.depth_mm, place.height_mm, left,
-                        right, bottom, top, place.rmse_mm);
+                        right, bottom, top, std::max(place.rmse_mm, least_mapped_mm));
   }
   // A border in each cell's colour hides the seams.
   figure.add_commands(fmt::format(R"(set title {} offset 0,-0.7
 {}
-set cbrange [0:{:g}]
+set logscale cb
+set format cb '%g'
+set cbrange [{:g}:{:g}]
 set cblabel 'RMSE (mm)'
 set style fill solid border
 set rmargin at screen 0.78
@@ -109,7 +113,7 @@ set autoscale xfix
 set autoscale yfix
 unset grid)",
                                   gnuplot_text(estimator_title(statistics.estimator)), viridis_palette,
-                                  highest_mm));
+                                  lowest_mm, highest_mm));
   figure.plot({figure.data("rmse", rows) +
                " using 1:2:3:4:5:6:7 with boxxyerror linewidth 0.5 linecolor palette notitle"});
   return figure;
@@ -166,14 +170,19 @@ Figure rmse_by_height_figure(const Compared<ErrorStatistics>& compared) {
 
 std::vector<Figure> error_map_figures(const Compared<ErrorStatistics>& compared) {
   double highest_mm = 1e-6;
+  double lowest_mm = std::numeric_limits<double>::max();
   for (const auto& curve : compared.curves) {
-    for (const PlaceScore& place : curve.statistics->by_place)
+    for (const PlaceScore& place : curve.statistics->by_place) {
       highest_mm = std::max(highest_mm, place.rmse_mm);
+      lowest_mm = std::min(lowest_mm, place.rmse_mm);
+    }
   }
+  // On a linear scale, one estimator's outlier would leave the other maps blank.
+  lowest_mm = std::clamp(lowest_mm, highest_mm / 1000, highest_mm / 100);
   std::vector<Figure> figures;
   for (const auto& curve : compared.curves) {
     if (!curve.statistics->by_place.empty())
-      figures.push_back(error_map_figure(*curve.statistics, highest_mm));
+      figures.push_back(error_map_figure(*curve.statistics, lowest_mm, highest_mm));
   }
   return figures;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "endorange/support/constants.hpp"
 
@@ -60,8 +61,13 @@ std::string slice_ranges(const SliceView& view) {
       high_m.at(axis) = std::max(high_m.at(axis), at.at(axis) + margin_m);
     }
   }
-  return fmt::format("set xrange [{:g}:{:g}]\nset yrange [{:g}:{:g}]", low_m[0] / millimetre,
-                     high_m[0] / millimetre, low_m[1] / millimetre, high_m[1] / millimetre);
+  // Left to gnuplot, the labels under a tall, narrow slice run into each other.
+  const double least_mm = std::max(high_m[0] - low_m[0], high_m[1] - low_m[1]) / millimetre / 10;
+  const double decade = std::pow(10, std::floor(std::log10(least_mm)));
+  const double tick_step_mm = decade * (least_mm <= 2 * decade ? 2 : least_mm <= 5 * decade ? 5 : 10);
+  return fmt::format("set xtics {:g}\nset xrange [{:g}:{:g}]\nset yrange [{:g}:{:g}]", tick_step_mm,
+                     low_m[0] / millimetre, high_m[0] / millimetre, low_m[1] / millimetre,
+                     high_m[1] / millimetre);
 }
 
 std::vector<std::string> slice_curves(Figure& figure, const SliceView& view) {

@@ -1,32 +1,19 @@
 #include "endorange/report/slice_views.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "endorange/support/constants.hpp"
 #include "endorange/support/files.hpp"
 #include "figures/slice_image.hpp"
 
 namespace endorange {
 namespace {
 
-/// Left to gnuplot, the labels under a tall, narrow slice run into each other.
-double tick_step_mm(const BodySlice& slice) {
-  const double least_mm = std::max(slice.columns, slice.rows) * slice.pixel_m / millimetre / 10;
-  const double decade = std::pow(10, std::floor(std::log10(least_mm)));
-  return decade * (least_mm <= 2 * decade ? 2 : least_mm <= 5 * decade ? 5 : 10);
-}
-
 Figure view_figure(const SliceView& view, const MaterialColours& colours) {
   constexpr std::size_t names_in_a_column = 22;
   const auto more_columns = static_cast<int>(materials_in(view.slice).size() / names_in_a_column);
   Figure figure(view.name, 780 + 190 * more_columns, 560);
   const std::vector<std::string> curves = add_slice_image(figure, view, colours);
-  figure.add_commands(
-      fmt::format("set title {}\nset xtics {:g}", gnuplot_text(view.title), tick_step_mm(view.slice)));
+  figure.add_commands("set title " + gnuplot_text(view.title));
   figure.plot(curves);
   return figure;
 }
