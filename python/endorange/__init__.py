@@ -20,6 +20,7 @@ from ._results import (
     Fits,
     ModelSummary,
     Prediction,
+    Predictions,
     Score,
     Status,
     Summary,
@@ -32,6 +33,7 @@ from ._stages import (
     estimate,
     phantom,
     predict,
+    predict_many,
     report,
     run,
     simulate,
@@ -45,7 +47,8 @@ from ._types import Fault, InputError, Progress
 
 __all__ = [
     "Case", "Check", "Convergence", "Fault", "Fit", "Fits", "InputError", "ModelSummary", "Prediction",
-    "Progress", "Run", "Runs", "Scattering", "Score", "Status", "Study", "Summary", "Tissue", "__version__",
-    "check", "classify", "compare", "converge", "estimate", "fit", "fit_table", "phantom", "predict",
-    "read_run", "read_table", "report", "run", "simulate", "tissue", "tissues", "train",
+    "Predictions", "Progress", "Run", "Runs", "Scattering", "Score", "Status", "Study", "Summary", "Tissue",
+    "__version__", "check", "classify", "compare", "converge", "estimate", "fit", "fit_table", "phantom",
+    "predict", "predict_many", "read_run", "read_table", "report", "run", "simulate", "tissue", "tissues",
+    "train",
 ]  # fmt: skip

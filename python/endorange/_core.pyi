@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._results import Check, Convergence, Fits, Json, ModelSummary, Prediction, Status, Summary, Tissue
+from ._results import (
+    Check,
+    Convergence,
+    Fits,
+    Json,
+    ModelSummary,
+    Prediction,
+    Predictions,
+    Status,
+    Summary,
+    Tissue,
+)
 from ._types import Floats
 
 version: str
@@ -24,6 +35,7 @@ def compare(**keywords: object) -> Json: ...
 def status(**keywords: object) -> Status: ...
 def train(**keywords: object) -> ModelSummary: ...
 def predict(**keywords: object) -> Prediction: ...
+def predict_many(**keywords: object) -> Predictions: ...
 def phantom(**keywords: object) -> Json: ...
 def tissue(**keywords: object) -> Tissue: ...
 def tissues(**keywords: object) -> dict[str, list[str]]: ...

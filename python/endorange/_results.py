@@ -137,6 +137,8 @@ class ModelSummary(TypedDict):
     bodies: int
     shallowest_mm: float
     deepest_mm: float
+    band_ghz: NotRequired[list[float]]
+    held_out_rmse_mm: NotRequired[float]
 
 
 class Prediction(TypedDict):
@@ -146,6 +148,21 @@ class Prediction(TypedDict):
     low_mm: float | None
     high_mm: float | None
     flag: str | None
+    reason: NotRequired[str]
+    channels: NotRequired[list[int]]
+
+
+class ListedPrediction(Prediction):
+    file: str
+    true_depth_mm: float | None
+    error_mm: float | None
+    is_reference: bool
+
+
+class Predictions(TypedDict):
+    measurements: list[ListedPrediction]
+    flagged: int
+    score: Json | None
 
 
 class Tissue(TypedDict):

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from . import _core
 from ._case import Case, Changes, case_keywords, overrides
-from ._results import Check, Convergence, Json, ModelSummary, Prediction, Tissue
+from ._results import Check, Convergence, Json, ModelSummary, Prediction, Predictions, Tissue
 from ._study import Run, Study, run_file
 from ._types import PathLike, WorkOptions
 
@@ -67,14 +67,26 @@ def train(
     *,
     estimator: str | None = None,
     runs: PathLike | None = None,
+    band_ghz: Sequence[float] | None = None,
+    gate_ns: float | Sequence[float] | None = None,
+    channels: int | None = None,
     **options: Unpack[SimulationOptions],
 ) -> ModelSummary:
-    """Trains an estimator on a case or a finished study, and saves it as the file `model`.
+    """Trains an estimator on a case, a finished study or a table of measured files, and saves it as `model`.
 
     `estimator` is by default the case's, if it lists only one, or else "gp". `runs` is a folder in which a
-    case's fields are kept and reused.
+    case's fields are kept and reused. `band_ghz`, `gate_ns` and `channels` are for measured files.
     """
-    return _core.train(**case_keywords(source), model=model, estimator=estimator, folder=runs, **options)
+    return _core.train(
+        **case_keywords(source),
+        model=model,
+        estimator=estimator,
+        folder=runs,
+        band_ghz=band_ghz,
+        gate_ns=gate_ns,
+        channels=channels,
+        **options,
+    )
 
 
 def predict(
@@ -82,12 +94,33 @@ def predict(
     measurement: Run | PathLike | Sequence[PathLike],
     *,
     calibration: PathLike | None = None,
+    gate_ns: float | Sequence[float] | None = None,
     **options: Unpack[WorkOptions],
 ) -> Prediction:
     """The implant's depth and its 90 % interval, from a run file or from a laboratory's files."""
     if isinstance(measurement, Run):
         measurement = run_file(measurement)
-    return _core.predict(model=model, files=measurement, calibration=calibration, **options)
+    return _core.predict(model=model, files=measurement, calibration=calibration, gate_ns=gate_ns, **options)
+
+
+def predict_many(
+    model: PathLike,
+    measurements: PathLike | Sequence[Run | PathLike],
+    *,
+    calibration: PathLike | None = None,
+    gate_ns: float | Sequence[float] | None = None,
+    folder: PathLike | None = None,
+    **options: Unpack[WorkOptions],
+) -> Predictions:
+    """The same for a table or a list of files, scored where depths are known. `folder` gets a report."""
+    given: dict[str, object]
+    if isinstance(measurements, str | os.PathLike):
+        given = {"table": measurements}
+    else:
+        given = {"files": [run_file(each) if isinstance(each, Run) else each for each in measurements]}
+    return _core.predict_many(
+        model=model, calibration=calibration, gate_ns=gate_ns, folder=folder, **given, **options
+    )
 
 
 def phantom(

@@ -91,17 +91,24 @@ py::object call_train(Call& call) {
   std::optional<std::string> estimator;
   call.take("model", request.model_file).take("estimator", estimator);
   if (estimator) request.estimator = estimator_named(*estimator);
-  return call.json_of(
-      [&](const Observer& observer) { return printout(train_model(request, observer), request.model_file); });
+  call.take("band_ghz", request.band_ghz).take("gate_ns", request.gate_ns).take("channels", request.channels);
+  return call.json_of([&](const Observer& observer) { return train_and_print(request, observer); });
 }
 
+template <bool Many>
 py::object call_predict(Call& call) {
   PredictRequest request;
-  call.take("model", request.model_file)
-      .take("files", request.files)
-      .take("calibration", request.calibration);
-  if (request.files.empty()) throw InputError("files", "the list is empty", "give a measurement");
-  return call.json_of([&](const Observer& /*unused*/) { return printout(predict_depth(request)); });
+  call.take("model", request.model_file).take("files", request.files).take("table", request.list);
+  call.take("calibration", request.calibration).take("gate_ns", request.gate_ns).take("folder", request.dir);
+  if (request.files.empty() && request.list.empty())
+    throw InputError("files", "the list is empty", "give a measurement");
+  return call.json_of([&](const Observer& observer) {
+    const PredictionReport report = predict_depths(request, observer);
+    if (!Many && report.rows.size() > 1)
+      throw InputError("files", fmt::format("these are {} measurements", report.rows.size()),
+                       "call predict_many");
+    return printout(report, Many);
+  });
 }
 
 py::object call_phantom(Call& call) {
@@ -137,7 +144,8 @@ void bind_stages(py::module_& module) {
   bind_call(module, "compare", call_compare);
   bind_call(module, "status", call_status);
   bind_call(module, "train", call_train);
-  bind_call(module, "predict", call_predict);
+  bind_call(module, "predict", call_predict<false>);
+  bind_call(module, "predict_many", call_predict<true>);
   bind_call(module, "phantom", call_phantom);
   bind_call(module, "tissue", call_tissue);
   bind_call(module, "tissues", call_tissues);

@@ -56,7 +56,7 @@ std::vector<LabChannel> channels_in(const std::string& text, const std::string& 
   const ScratchDir dir;
   const std::filesystem::path file = dir.path() / name;
   std::ofstream(file) << text;
-  return read_lab_measurement({&file, 1}).channels;
+  return read_lab_channels(file);
 }
 
 // The files hold every digit, so only the units' rounding is left.

@@ -5,13 +5,20 @@
 namespace endorange {
 namespace {
 
+void add_gate_option(CLI::App& command, std::vector<double>& gate_ns) {
+  command
+      .add_option("--gate-ns", gate_ns,
+                  "For measured files: keep a WIDTH around each channel's strongest arrival, or START STOP")
+      ->type_name("NS")
+      ->expected(1, 2);
+}
+
 void add_train_command(CommandLine& line) {
   auto& train = line.keep<TrainRequest>();
   CLI::App& command =
-      line.add("train", "Train an estimator on a case or a finished study, and save it",
-               "cases/population_layered.toml -o chest.model", [&train](const Observer& observer) {
-                 return printout(train_model(train, observer), train.model_file);
-               });
+      line.add("train", "Train an estimator on a case, a finished study or a table of measured files",
+               "cases/population_layered.toml -o chest.model",
+               [&train](const Observer& observer) { return train_and_print(train, observer); });
   with_case(command, train.study.case_file, train.study.overrides);
   add_device_option(command, train.study.work.device);
   command.add_option("-o,--output", train.model_file, "The file for the model")
@@ -24,23 +31,38 @@ void add_train_command(CommandLine& line) {
       .add_option_function<std::string>("--estimator", choose,
                                         "Left out: the case's, if it has only one, or else gp")
       ->check(CLI::IsMember(std::vector<std::string>(estimator_names.begin(), estimator_names.end())));
+  command
+      .add_option("--band-ghz", train.band_ghz,
+                  "For measured files: the band's ends; left out, the whole sweep")
+      ->type_name("GHZ")
+      ->expected(2);
+  command
+      .add_option("--channels", train.channels, "For measured files: how many channels one measurement has")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber);
+  add_gate_option(command, train.gate_ns);
 }
 
 void add_predict_command(CommandLine& line) {
   auto& predict = line.keep<PredictRequest>();
-  CLI::App& command = line.add(
-      "predict", "Give an implant's depth, from a model and a measurement", "chest.model run.h5 --json",
-      [&predict](const Observer& /*unused*/) { return printout(predict_depth(predict)); });
+  CLI::App& command = line.add("predict", "Give an implant's depth, from a model and measurements",
+                               "chest.model run.h5 --json", [&predict](const Observer& observer) {
+                                 return printout(predict_depths(predict, observer), !predict.list.empty());
+                               });
   command.add_option("MODEL", predict.model_file, "A file that train wrote")->type_name("")->required();
   command
       .add_option("FILE", predict.files,
-                  "A run file; or Touchstone files or oscilloscope tables, in the receivers' order")
-      ->type_name("")
-      ->required();
+                  "Run files; or Touchstone files or instruments' tables, in the receivers' order")
+      ->type_name("");
+  command
+      .add_option("--list", predict.list, "In place of FILE: a table of files, with depth_mm to score them")
+      ->type_name("TABLE");
   command
       .add_option("--calibration", predict.calibration,
-                  "For those two: a table of such files at known depths")
+                  "For measured files: a table of such files at known depths")
       ->type_name("TABLE");
+  add_gate_option(command, predict.gate_ns);
+  command.add_option("-o,--output", predict.dir, "Write a report into this folder")->type_name("DIR");
 }
 
 }  // namespace

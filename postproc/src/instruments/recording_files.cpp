@@ -8,11 +8,8 @@
 #include <cmath>
 #include <fstream>
 
-#include "endorange/support/constants.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/hdf5.hpp"
-#include "endorange/support/table.hpp"
-#include "endorange/support/text.hpp"
 #include "instruments/exported_traces.hpp"
 
 namespace endorange {
@@ -70,19 +67,6 @@ Traces read_recorded_traces(const Hdf5File& file, bool with_h, const std::string
   return traces;
 }
 
-void append_channels(LabMeasurement& measurement, const std::filesystem::path& file) {
-  if (!is_laboratory_file(file)) {
-    throw InputError(file.string(), "this is neither a Touchstone file nor a table",
-                     "give .s2p (or more ports), .ts, .csv, .tsv, .txt, .dat or .prn");
-  }
-  if (measurement.channels.empty()) measurement.place = file.string();
-  if (is_touchstone_file(file)) {
-    std::ranges::move(read_touchstone(file), std::back_inserter(measurement.channels));
-  } else {
-    std::ranges::move(read_instrument_table(file), std::back_inserter(measurement.channels));
-  }
-}
-
 }  // namespace
 
 bool is_laboratory_file(const std::filesystem::path& file) {
@@ -109,45 +93,24 @@ Run read_recorded_run(const std::filesystem::path& file, bool with_h) {
   }
 }
 
-LabMeasurement read_lab_measurement(std::span<const std::filesystem::path> files) {
-  LabMeasurement measurement;
-  for (const std::filesystem::path& file : files) append_channels(measurement, file);
-  return measurement;
+std::optional<double> recorded_depth_m(const std::filesystem::path& file) {
+  try {
+    double depth_m = 0;
+    Hdf5File(file, Hdf5File::Mode::read).read_numbers<double>("/", "depth_m", {&depth_m, 1});
+    return std::isfinite(depth_m) ? std::optional(depth_m) : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
 }
 
-std::vector<LabReference> read_calibration(const std::filesystem::path& file, std::size_t receivers,
-                                           bool with_h) {
-  const Table table(file, {"depth_mm", "file"}, {"run"});
-  if (table.rows() == 0)
-    throw InputError(file.string(), "it has no rows", "list a file at a known depth, or several");
-  const std::vector<double> depths_mm = table.numbers("depth_mm");
-  const std::vector<std::string> files = table.texts("file");
-  const std::vector<std::string> runs = table.has("run") ? table.texts("run") : std::vector<std::string>{};
-  const auto listed_file = [&](std::string name, std::size_t row) {
-    std::ranges::replace(name, '\\', '/');  // Instruments run Windows.
-    std::error_code ignored;
-    if (is_regular_file(file.parent_path() / name, ignored)) return file.parent_path() / name;
-    throw InputError(table.place(row), "there is no file " + shown_text(name),
-                     "give its path from the folder of this table");
-  };
-  std::vector<LabReference> references;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (row == 0 || depths_mm[row] != depths_mm[row - 1] ||
-        references.back().measured.channels.size() >= receivers) {
-      LabReference& reference = references.emplace_back();
-      reference.depth_m = depths_mm[row] * millimetre;
-      if (!runs.empty() && runs[row].empty()) {
-        throw InputError(table.place(row), "this reference has no run",
-                         "give one for every reference, or remove the column");
-      }
-      if (!runs.empty()) {
-        reference.simulated_place = listed_file(runs[row], row).string();
-        reference.simulated = read_recorded_run(reference.simulated_place, with_h);
-      }
-    }
-    append_channels(references.back().measured, listed_file(files[row], row));
+std::vector<LabChannel> read_lab_channels(const std::filesystem::path& file) {
+  if (!is_laboratory_file(file)) {
+    throw InputError(file.string(), "this is neither a Touchstone file nor a table",
+                     "give .s2p (or more ports), .ts, .csv, .tsv, .txt, .dat or .prn");
   }
-  return references;
+  if (!is_touchstone_file(file)) return read_instrument_table(file);
+  const std::vector<SweptChannel> channels = read_touchstone(file);
+  return {channels.begin(), channels.end()};
 }
 
 }  // namespace endorange

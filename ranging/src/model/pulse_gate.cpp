@@ -17,9 +17,8 @@ PulseGate::PulseGate(const ReceiverModel& model, double interval_s, std::size_t 
       sampler_(samples_, interval_s, band_) {}
 
 // The peak of a running sum at the carrier, about as long as the pulse: nearly a matched filter.
-std::size_t PulseGate::first_sample(std::span<const double> trace) const {
-  constexpr double summed_sigmas = 2.5, share_before_peak = 0.4;
-  if (trace.size() <= samples_) return 0;
+std::size_t PulseGate::peak(std::span<const double> trace) const {
+  constexpr double summed_sigmas = 2.5;
   const auto length = static_cast<std::size_t>(
       std::min(summed_sigmas * pulse_.sigma_s() / interval_s_, static_cast<double>(samples_)));
   const double turn_rad = 2 * pi * pulse_.center_hz * interval_s_;
@@ -27,16 +26,22 @@ std::size_t PulseGate::first_sample(std::span<const double> trace) const {
                 whole_turn = std::polar(1.0, turn_rad * static_cast<double>(length));
   Complex sum;
   double highest = 0;
-  std::size_t peak = 0;
+  std::size_t end = 0;
   for (std::size_t n = 0; n < trace.size(); ++n) {
     sum = sum * turn + trace[n] - (n >= length ? trace[n - length] * whole_turn : 0);
     if (std::norm(sum) <= highest) continue;
     highest = std::norm(sum);
-    peak = n;
+    end = n;
   }
-  const auto before =
-      length / 2 + static_cast<std::size_t>(share_before_peak * static_cast<double>(samples_));
-  return std::min(peak - std::min(peak, before), trace.size() - samples_);
+  return end - std::min(end, length / 2);
+}
+
+std::size_t PulseGate::first_sample(std::span<const double> trace) const {
+  constexpr double share_before_peak = 0.4;
+  if (trace.size() <= samples_) return 0;
+  const std::size_t centre = peak(trace);
+  const auto before = static_cast<std::size_t>(share_before_peak * static_cast<double>(samples_));
+  return std::min(centre - std::min(centre, before), trace.size() - samples_);
 }
 
 std::vector<Complex> PulseGate::spectrum(std::span<const double> trace, std::size_t first) const {

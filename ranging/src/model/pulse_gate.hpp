@@ -17,6 +17,9 @@ class PulseGate {
  public:
   PulseGate(const ReceiverModel& model, double interval_s, std::size_t samples);
 
+  /// The sample at the centre of the strongest pulse in `trace`.
+  [[nodiscard]] std::size_t peak(std::span<const double> trace) const;
+
   /// Where the window should start, for the strongest pulse in `trace`.
   [[nodiscard]] std::size_t first_sample(std::span<const double> trace) const;
 

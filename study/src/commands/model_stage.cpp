@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "commands/layered_variations.hpp"
-#include "endorange/postproc/recording_files.hpp"
 #include "endorange/study/estimate_stage.hpp"
 #include "endorange/study/study_runs.hpp"
 #include "endorange/support/errors.hpp"
@@ -19,7 +18,7 @@ namespace {
 
 bool holds_range_model(const std::filesystem::path& file) {
   try {
-    return Hdf5File(file, Hdf5File::Mode::read).has("model");
+    return Hdf5File(file, Hdf5File::Mode::read).has("model") || MeasuredModel::is_in(file);
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -62,8 +61,12 @@ EstimatorKind estimator_named(const std::string& name) {
   return static_cast<EstimatorKind>(found - estimator_names.begin());
 }
 
+void check_model_file(const std::filesystem::path& file) {
+  check_output_file(file, {"model"}, {}, holds_range_model);
+}
+
 ModelSummary train_model(const TrainRequest& request, const Observer& observer) {
-  check_output_file(request.model_file, {"model"}, {}, holds_range_model);
+  check_model_file(request.model_file);
   const StudyRuns runs = training_runs(request, observer);
   if (!Ranks::world().is_first()) return {};
   if (runs.groups.size() > 1) {
@@ -81,26 +84,6 @@ ModelSummary train_model(const TrainRequest& request, const Observer& observer) 
   create_directories(absolute(request.model_file).parent_path());
   model.save(request.model_file, runs.study.text);
   return model.summary();
-}
-
-RangeAnswer predict_depth(const PredictRequest& request) {
-  const RangeModel model(request.model_file);
-  const std::filesystem::path& first = request.files.front();
-  if (!is_laboratory_file(first)) {
-    if (request.files.size() > 1 || !request.calibration.empty()) {
-      throw InputError(first.string(), "a run file holds all receivers, and needs no calibration",
-                       "give this file alone");
-    }
-    return model.predict(read_recorded_run(first, model.needs_h()), first.string());
-  }
-  if (request.calibration.empty()) {
-    throw InputError(first.string(),
-                     "a laboratory's data include its antennas and cables, so they need a calibration",
-                     "add --calibration TABLE, with the columns depth_mm and file");
-  }
-  const std::size_t receivers = model.summary().receivers;
-  const LabMeasurement measured = read_lab_measurement(request.files);
-  return model.predict(measured, read_calibration(request.calibration, receivers, model.needs_h()));
 }
 
 }  // namespace endorange

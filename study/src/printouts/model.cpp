@@ -20,21 +20,29 @@ Printout printout(const ModelSummary& model, const std::filesystem::path& file) 
                  {"deepest_mm", in_mm(model.deepest_m)}})};
 }
 
-Printout printout(const RangeAnswer& answer) {
-  if (answer.flag != RangeFlag::none) {
-    return {answer.flag == RangeFlag::no_signal
-                ? "no depth: there is no signal\n"
-                : "no depth: the signal is unlike those that the model was trained on\n",
-            json_line({{"depth_mm", nullptr},
-                       {"low_mm", nullptr},
-                       {"high_mm", nullptr},
-                       {"flag", name_of(answer.flag)}})};
-  }
-  const auto shown_mm = [](double length_m) { return rounded(length_m / millimetre, 4); };
-  const double depth_mm = shown_mm(answer.depth_m), low_mm = shown_mm(answer.interval.low_m),
-               high_mm = shown_mm(answer.interval.high_m);
-  return {fmt::format("{:.2f} mm deep; 90 % interval {:.2f} to {:.2f} mm\n", depth_mm, low_mm, high_mm),
-          json_line({{"depth_mm", depth_mm}, {"low_mm", low_mm}, {"high_mm", high_mm}, {"flag", nullptr}})};
+Printout printout(const MeasuredModelSummary& model, const std::filesystem::path& file) {
+  const std::array band_ghz{model.band.low_hz / gigahertz, model.band.high_hz / gigahertz};
+  return {
+      fmt::format("{}: for {} {} at {:g} to {:g} GHz, trained on {} measurements, {:.3g} to {:.3g} mm deep\n"
+                  "RMSE {:.2g} mm, with each depth held out in turn\n",
+                  file.string(), model.channels, model.channels == 1 ? "channel" : "channels", band_ghz[0],
+                  band_ghz[1], model.measurements, in_mm(model.shallowest_m), in_mm(model.deepest_m),
+                  in_mm(model.held_out_rmse_m)),
+      json_line({{"model", file.string()},
+                 {"estimator", "measured"},
+                 {"receivers", model.channels},
+                 {"runs", model.measurements},
+                 {"bodies", 1},
+                 {"shallowest_mm", in_mm(model.shallowest_m)},
+                 {"deepest_mm", in_mm(model.deepest_m)},
+                 {"band_ghz", band_ghz},
+                 {"held_out_rmse_mm", in_mm(model.held_out_rmse_m)}})};
+}
+
+Printout printout(const PredictionReport& report, bool as_list) {
+  if (as_list || report.rows.size() > 1) return {report_text(report), json_line(report_json(report))};
+  return {prediction_text(report.rows.front().prediction),
+          json_line(prediction_json(report.rows.front().prediction))};
 }
 
 }  // namespace endorange

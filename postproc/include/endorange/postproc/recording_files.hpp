@@ -3,6 +3,7 @@
 // Other people's measurements. Each of these throws InputError, with the file and line as the place.
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,11 +20,28 @@ namespace endorange {
 /// From port 1 to each of the others.
 [[nodiscard]] std::vector<SweptChannel> read_touchstone(const std::filesystem::path& file);
 
-/// The channels of all files, in turn.
-[[nodiscard]] LabMeasurement read_lab_measurement(std::span<const std::filesystem::path> files);
+/// The attribute depth_m of a run file, if it has one.
+[[nodiscard]] std::optional<double> recorded_depth_m(const std::filesystem::path& file);
 
-/// `receivers` is how many the model has.
-[[nodiscard]] std::vector<LabReference> read_calibration(const std::filesystem::path& file,
-                                                         std::size_t receivers, bool with_h);
+/// Of a Touchstone file or an instrument's table.
+[[nodiscard]] std::vector<LabChannel> read_lab_channels(const std::filesystem::path& file);
+
+struct ListedFile {
+  std::filesystem::path file;
+  std::optional<double> depth_m{};
+  std::filesystem::path run{};  ///< A simulation of it.
+};
+
+/// A table with the columns file, depth_mm and run. Paths start from its folder.
+[[nodiscard]] std::vector<ListedFile> read_file_list(const std::filesystem::path& table_file,
+                                                     bool needs_depths);
+
+/// Takes files of one depth off the front of `files`, until they hold `channels`.
+[[nodiscard]] LabMeasurement take_measurement(std::span<const ListedFile>& files, std::size_t channels);
+
+/// Without `channels`, each is one file if the first has several, or else as many as the depth with the
+/// fewest.
+[[nodiscard]] std::vector<LabReference> read_references(std::span<const ListedFile> files,
+                                                        std::optional<std::size_t> channels, bool with_h);
 
 }  // namespace endorange

@@ -5,9 +5,8 @@
 #include <span>
 #include <string>
 
-#include "endorange/postproc/recording.hpp"
 #include "endorange/ranging/estimator_traits.hpp"
-#include "endorange/ranging/range_error.hpp"
+#include "endorange/ranging/prediction.hpp"
 #include "endorange/ranging/validation.hpp"
 
 namespace endorange {
@@ -40,10 +39,10 @@ class RangeModel {
   /// Takes the traces alone, on a time axis of any step and start. `place` is for messages.
   [[nodiscard]] RangeAnswer predict(const Run& run, const std::string& place) const;
 
-  /// `references` take antennas, cables and instrument out of `measured`. Unless all have a simulated run,
-  /// they must be of the same body as it.
-  [[nodiscard]] RangeAnswer predict(const LabMeasurement& measured,
-                                    std::span<const LabReference> references) const;
+  /// `references` take antennas, cables and instrument out of the measurements. Unless all have a simulated
+  /// run, they must be of the same body as those.
+  [[nodiscard]] LabPredictor calibrated(std::span<const LabReference> references,
+                                        const std::optional<TimeGate>& gate) const;
 
   struct Parts;
 

@@ -14,9 +14,10 @@ namespace endorange {
 struct BenchmarkResult;
 struct CheckOutcome;
 struct ConvergenceOutcome;
+struct MeasuredModelSummary;
 struct ModelSummary;
 struct PhantomOutcome;
-struct RangeAnswer;
+struct PredictionReport;
 struct RunOutcome;
 struct StudyStatus;
 struct SubmitOutcome;
@@ -30,7 +31,9 @@ struct TissueOutcome;
 [[nodiscard]] Printout printout(const StudyStatus& status);
 [[nodiscard]] Printout printout(const SubmitOutcome& outcome, const SubmitRequest& request);
 [[nodiscard]] Printout printout(const ModelSummary& model, const std::filesystem::path& file);
-[[nodiscard]] Printout printout(const RangeAnswer& answer);
+[[nodiscard]] Printout printout(const MeasuredModelSummary& model, const std::filesystem::path& file);
+/// Without `as_list`, a single measurement is given alone.
+[[nodiscard]] Printout printout(const PredictionReport& report, bool as_list);
 [[nodiscard]] Printout printout(const PhantomOutcome& outcome);
 [[nodiscard]] Printout printout(const TissueOutcome& outcome);
 [[nodiscard]] Printout printout(std::span<const Tissue> tissues);
