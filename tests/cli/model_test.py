@@ -126,8 +126,8 @@ class ModelTest(ProgramTest):
         (self.dir / "cut.model").write_bytes(self.model.read_bytes()[:100_000])
         self.assert_refused(["predict", "cut.model", "other.h5"], "not a whole range model")
         with h5py.File(shutil.copy(self.model, self.dir / "later.model"), "r+") as file:
-            file.attrs["format_version"] = 2
-        self.assert_refused(["predict", "later.model", "other.h5"], "format_version is 2")
+            file.attrs["format_version"] = 99
+        self.assert_refused(["predict", "later.model", "other.h5"], "format_version is 99")
         self.assert_refused(["train", "tiny.toml", "-o", "tiny.toml"], "would be lost")
 
     def s21(self, depth_mm, fat_mm):

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "endorange/ranging/error_statistics.hpp"
+#include "endorange/ranging/expected_time.hpp"
 #include "endorange/ranging/validation.hpp"
 #include "plane_pulses.hpp"
 
@@ -54,6 +55,19 @@ BOOST_AUTO_TEST_CASE(an_unknown_strength_misleads_a_network_by_the_attenuation_a
   BOOST_TEST(scores[1].rmse_m == strength_error_db / 0.8 * millimetre, tolerance(0.13));
   settings.noise.transmit_gain_error_db = 2;
   BOOST_TEST(validate_estimators(runs, settings).diagnostics.with_strength_error.empty());
+}
+
+BOOST_AUTO_TEST_CASE(the_expected_work_has_as_many_errors_as_the_study) {
+  RangingSettings settings;
+  settings.estimators = {EstimatorKind::clean};
+  settings.curves = false;
+  RunSet runs = at_depths_mm({40, 50, 60, 40, 50, 60});
+  runs.bodies = {"a", "a", "a", "b", "b", "b"};
+  for (const Protocol protocol : {Protocol::random_split, Protocol::held_out_depths, Protocol::held_out_bodies}) {
+    settings.protocols = {protocol};
+    BOOST_TEST(expected_estimate_work({.depths = 3, .heights = 3, .bodies = 2, .sites = 2}, 1, settings).errors ==
+               static_cast<double>(validate_estimators(runs, settings).errors.size()));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,7 @@
 #include "gp/gp_estimator.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "features/training_rows.hpp"
 #include "gp/network_ensemble.hpp"

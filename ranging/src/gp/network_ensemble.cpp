@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 
@@ -12,8 +11,6 @@
 namespace endorange {
 namespace {
 
-/// Enough for the weights' posterior. The rows cycle through the runs, so the first will do.
-constexpr Eigen::Index most_moment_rows = 16'384;
 constexpr Eigen::Index column_block = 1024;
 constexpr std::size_t most_feature_networks = 16;
 
@@ -49,54 +46,25 @@ void NetworkEnsemble::train(FeatureRows rows, const FeatureRows& in_time, std::s
   networks_.assign(networks, FeatureNetwork(inputs.rows()));
   parallel_for(networks,
                [&](std::size_t i) { networks_[i].train(inputs, targets, random_stream(seed, {i})); });
-  condition(inputs, targets, rows.runs);
-}
-
-NetworkEnsemble::Prior NetworkEnsemble::prior(const Eigen::Ref<const Eigen::MatrixXf>& inputs) const {
-  const auto count = std::ssize(networks_);
-  Eigen::MatrixXf basis(count * FeatureNetwork::units, inputs.cols());
-  Eigen::ArrayXXf estimates(inputs.cols(), count), variances(inputs.cols(), count);
-  for (Eigen::Index i = 0; i < count; ++i) {
-    const FeatureNetwork::Response response = networks_[i].respond(inputs);
-    basis.middleRows(i * FeatureNetwork::units, FeatureNetwork::units) = response.last_units;
-    estimates.col(i) = response.estimates;
-    variances.col(i) = (2 * response.log_spreads).exp();
-  }
-  const Eigen::ArrayXf means = estimates.rowwise().mean();
-  return {.basis = std::move(basis),
-          .means = means,
-          .variances = (variances + (estimates.colwise() - means).square()).rowwise().mean()};
-}
-
-void NetworkEnsemble::condition(const Eigen::MatrixXf& inputs, const Eigen::VectorXf& targets,
-                                Eigen::Index runs) {
-  constexpr double prior_precision =
-      3000;  // The networks' mean is seldom off by a fifth of the depths' spread.
-  const Eigen::Index rows = std::min(inputs.cols(), most_moment_rows),
-                     size = std::ssize(networks_) * FeatureNetwork::units;
-  const double worth = std::min(1.0, static_cast<double>(runs) / static_cast<double>(rows));
-  Eigen::MatrixXd precision = prior_precision * Eigen::MatrixXd::Identity(size, size);
-  Eigen::VectorXd pull = Eigen::VectorXd::Zero(size);
-  for (Eigen::Index first = 0; first < rows; first += column_block) {
-    const Eigen::Index count = std::min(column_block, rows - first);
-    const Prior block = prior(inputs.middleCols(first, count));
-    const Eigen::MatrixXf weighted = block.basis * block.variances.inverse().matrix().asDiagonal();
-    precision += worth * Eigen::MatrixXf(weighted * block.basis.transpose()).cast<double>();
-    pull += worth * (weighted * (targets.segment(first, count) - block.means.matrix())).cast<double>();
-  }
-  precision.diagonal() *= 1 + 1e-5;  // More than the rounding of the sums above.
-  const Eigen::LLT<Eigen::MatrixXd> factors(precision);
-  weights_ = factors.solve(pull).cast<float>();
-  precision_root_ = factors.matrixLLT().cast<float>();
 }
 
 DepthEstimate NetworkEnsemble::estimate(const Eigen::VectorXf& features) const {
-  const Prior at = prior(inputs_for(features));
-  const Eigen::VectorXf basis = at.basis.col(0);
-  const float variance =
-      at.variances(0) + precision_root_.triangularView<Eigen::Lower>().solve(basis).squaredNorm();
-  return {.depth_m = mean_depth_m_ + depth_spread_m_ * (at.means(0) + weights_.dot(basis)),
-          .spread_m = depth_spread_m_ * std::sqrt(variance)};
+  const Eigen::MatrixXf inputs = inputs_for(features);
+  const auto count = std::ssize(networks_);
+  Eigen::VectorXf last_units(count * FeatureNetwork::units);
+  Eigen::ArrayXf estimates(count), variances(count);
+  for (Eigen::Index i = 0; i < count; ++i) {
+    const FeatureNetwork::Response response = networks_[i].respond(inputs);
+    last_units.segment(i * FeatureNetwork::units, FeatureNetwork::units) = response.last_units;
+    estimates(i) = response.estimates(0);
+    variances(i) = std::exp(2 * response.log_spreads(0));
+  }
+  float mean = estimates.mean(), variance = (variances + (estimates - mean).square()).mean();
+  if (weights_.size() > 0) {
+    mean += weights_.dot(last_units);
+    variance += precision_root_.triangularView<Eigen::Lower>().solve(last_units).squaredNorm();
+  }
+  return {.depth_m = mean_depth_m_ + depth_spread_m_ * mean, .spread_m = depth_spread_m_ * std::sqrt(variance)};
 }
 
 void NetworkEnsemble::persist(ModelArchive& archive, Eigen::Index features) {
@@ -107,6 +75,7 @@ void NetworkEnsemble::persist(ModelArchive& archive, Eigen::Index features) {
   for (std::size_t i = 0; i < count; ++i) networks_[i].persist(archive, fmt::format("gp/network_{}", i));
   const Eigen::Index size = std::ssize(networks_) * FeatureNetwork::units;
   whitening_.persist(archive, "gp", features);
+  if (archive.reading() ? !archive.has("gp/weights") : weights_.size() == 0) return;
   archive.matrix("gp/weights", weights_, size, 1);
   archive.matrix("gp/precision_root", precision_root_, size, size);
 }

@@ -11,8 +11,7 @@
 
 namespace endorange {
 
-/// A Gaussian process whose mean, kernel and noise are learned by networks. The kernel is the inner product
-/// of their last units, so the posterior is exact in a few hundred weights, however many rows there are.
+/// Networks that each give a depth and its likely error. Their disagreement adds to that error.
 class NetworkEnsemble {
  public:
   /// Uses OpenMP's threads, which do not change the result. The last feature is a delay, and `in_time` has
@@ -24,20 +23,13 @@ class NetworkEnsemble {
   void persist(ModelArchive& archive, Eigen::Index features);
 
  private:
-  struct Prior {
-    Eigen::MatrixXf basis;
-    Eigen::ArrayXf means;
-    Eigen::ArrayXf variances;
-  };
-
   [[nodiscard]] Eigen::MatrixXf inputs_for(const Eigen::Ref<const Eigen::MatrixXf>& features) const;
-  [[nodiscard]] Prior prior(const Eigen::Ref<const Eigen::MatrixXf>& inputs) const;
-  void condition(const Eigen::MatrixXf& inputs, const Eigen::VectorXf& targets, Eigen::Index runs);
 
   Whitening whitening_;
   double mean_depth_m_ = 0;
   double depth_spread_m_ = 1;
   std::vector<FeatureNetwork> networks_;
+  // Only files of version 1 have these: a Bayesian linear regression of the residue on the last units.
   Eigen::VectorXf weights_;
   Eigen::MatrixXf precision_root_;  ///< Lower Cholesky factor, of the weights' posterior.
 };

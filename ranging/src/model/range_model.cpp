@@ -10,7 +10,7 @@
 namespace endorange {
 namespace {
 
-constexpr std::int64_t model_format_version = 1;
+constexpr std::int64_t model_format_version = 2;
 constexpr const char* model_content = "endorange range model";
 
 std::size_t floats_per_example(const RangeModel::Parts& parts) {
@@ -62,9 +62,9 @@ void check_is_model(const Hdf5File& file) {
   if (!file.has("model")) throw std::runtime_error("it holds no model");
   std::int64_t version = 0;
   file.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
-  if (version != model_format_version) {
+  if (version < 1 || version > model_format_version) {
     throw std::runtime_error(
-        fmt::format("its format_version is {}, and this program reads {}", version, model_format_version));
+        fmt::format("its format_version is {}, and this program reads 1 to {}", version, model_format_version));
   }
 }
 

@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t most_pooled_bodies = 20;
 /// Each fold trains on nearly all runs, so a fold for each of many depths would cost their number squared.
 constexpr std::size_t most_depth_folds = 20;
+constexpr std::size_t usual_anatomy_folds = 5;
+constexpr std::size_t enough_anatomies = 1000;
 
 std::optional<std::string> reason_to_skip(Protocol protocol, const StudySize& size) {
   if (protocol == Protocol::held_out_bodies) {
@@ -58,6 +60,21 @@ std::vector<Role> all_receivers(const Measurements& measurements, Role role) {
   return roles;
 }
 
+std::size_t tested_heights(std::size_t heights, const RangingSettings& settings) {
+  const auto share = std::lround(settings.test_fraction * static_cast<double>(heights));
+  return std::clamp<std::size_t>(share, 1, (heights - 1) / 2);
+}
+
+int draws_across_anatomies(std::size_t runs, const NoiseSettings& noise) {
+  constexpr std::size_t most_draws = 20;
+  const auto draws = static_cast<int>(std::min(most_draws, (enough_anatomies + runs - 1) / runs));
+  return noise.enabled ? noise.draws.value_or(draws) : 1;
+}
+
+std::size_t parts_of_anatomies(std::size_t anatomies) {
+  return std::max(std::min(usual_anatomy_folds, anatomies), anatomies / enough_anatomies);
+}
+
 /// At every depth and offset, some receivers are tested and as many again validate.
 Fold random_split(const Measurements& measurements, const RangingSettings& settings) {
   RandomEngine random = random_stream(settings.seed, {static_cast<std::uint64_t>(Stream::split)});
@@ -65,8 +82,7 @@ Fold random_split(const Measurements& measurements, const RangingSettings& setti
   fold.roles.assign(measurements.runs().size(), all_receivers(measurements, Role::fit));
   for (std::vector<Role>& roles : fold.roles) {
     for (const ReceiverList& receivers : measurements.offsets()) {
-      const auto share = std::lround(settings.test_fraction * static_cast<double>(receivers.size()));
-      const std::size_t each = std::clamp<std::size_t>(share, 1, (receivers.size() - 1) / 2);
+      const std::size_t each = tested_heights(receivers.size(), settings);
       const std::vector<bool> set_apart = random_choice(receivers.size(), 2 * each, random);
       const std::vector<bool> tested = random_choice(2 * each, each, random);
       for (std::size_t i = 0, apart = 0; i < receivers.size(); ++i) {
@@ -135,18 +151,16 @@ Fold with_validation(const Fold& unsplit, const Measurements& measurements) {
 /// Five folds, or fewer and smaller ones once a thousand bodies or sites are tested.
 std::vector<Fold> folds_of_anatomies(Protocol protocol, const Measurements& measurements,
                                      const NoiseSettings& noise) {
-  constexpr std::size_t usual_folds = 5, enough = 1000, most_draws = 20;
   const std::vector<std::size_t> numbers =
       numbers_of(measurements, protocol == Protocol::held_out_bodies ? &MeasuredRun::body_number
                                                                      : &MeasuredRun::site_number);
   const std::size_t anatomies = std::ranges::max(numbers) + 1;
-  const std::size_t count = std::max(std::min(usual_folds, anatomies), anatomies / enough);
-  const auto draws = static_cast<int>(std::min(most_draws, (enough + numbers.size() - 1) / numbers.size()));
+  const std::size_t count = parts_of_anatomies(anatomies);
   std::vector<Fold> folds;
-  for (std::size_t tested = 0; tested < count && tested * anatomies / count < enough; ++tested) {
+  for (std::size_t tested = 0; tested < count && tested * anatomies / count < enough_anatomies; ++tested) {
     Fold fold{.protocol = protocol,
               .number = static_cast<int>(tested),
-              .test_draws = noise.enabled ? noise.draws.value_or(draws) : 1,
+              .test_draws = draws_across_anatomies(numbers.size(), noise),
               .roles = {}};
     for (const std::size_t number : numbers)
       fold.roles.push_back(all_receivers(measurements, number % count == tested ? Role::test : Role::fit));
@@ -209,6 +223,30 @@ std::vector<SkippedProtocol> skipped_protocols(const StudySize& size, const Rang
     }
   }
   return skipped;
+}
+
+FoldCounts count_folds(Protocol protocol, const StudySize& size, const RangingSettings& settings) {
+  if (reason_to_skip(protocol, size)) return {};
+  const NoiseSettings& noise = settings.noise;
+  const auto runs = static_cast<double>(size.depths * size.sites), depths = static_cast<double>(size.depths);
+  FoldCounts counts{.folds = 1, .runs = runs, .heights = static_cast<double>(size.heights)};
+  if (changes_anatomy(protocol)) {
+    const std::size_t anatomies = protocol == Protocol::held_out_bodies ? size.bodies : size.sites;
+    const std::size_t parts = parts_of_anatomies(anatomies);
+    counts.folds = static_cast<double>(std::min(parts, (enough_anatomies * parts + anatomies - 1) / anatomies));
+    counts.runs *= counts.folds / static_cast<double>(parts);
+    counts.draws = counts.array_draws = draws_across_anatomies(size.depths * size.sites, noise);
+    return counts;
+  }
+  if (protocol == Protocol::random_split) {
+    counts.heights = static_cast<double>(tested_heights(size.heights, settings));
+  } else {
+    counts.folds = std::min<double>(depths - 2, most_depth_folds);
+    counts.runs = (depths - 2) * static_cast<double>(size.sites);
+  }
+  counts.draws = noise.enabled ? noise.draws.value_or(draws_for_random_picks(static_cast<int>(counts.heights))) : 1;
+  counts.array_draws = noise.enabled ? noise.draws.value_or(wanted_errors_per_depth) : 1;
+  return counts;
 }
 
 StudySize size_of(const Measurements& measurements) {

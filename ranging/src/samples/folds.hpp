@@ -34,6 +34,16 @@ struct Fold {
 [[nodiscard]] std::vector<Fold> make_folds(Protocol protocol, const Measurements& measurements,
                                            const RangingSettings& settings);
 
+/// What make_folds will give, over all its folds. `size.depths` are those at each site.
+struct FoldCounts {
+  double folds = 0;
+  double runs = 0;     ///< That are tested.
+  double heights = 0;  ///< Likewise, of each run at one offset.
+  double draws = 0;
+  double array_draws = 0;  ///< Where all receivers give one error together.
+};
+[[nodiscard]] FoldCounts count_folds(Protocol protocol, const StudySize& size, const RangingSettings& settings);
+
 [[nodiscard]] StudySize size_of(const Measurements& measurements);
 
 }  // namespace endorange
