@@ -63,10 +63,12 @@ BOOST_AUTO_TEST_CASE(the_expected_work_has_as_many_errors_as_the_study) {
   settings.curves = false;
   RunSet runs = at_depths_mm({40, 50, 60, 40, 50, 60});
   runs.bodies = {"a", "a", "a", "b", "b", "b"};
-  for (const Protocol protocol : {Protocol::random_split, Protocol::held_out_depths, Protocol::held_out_bodies}) {
+  for (const Protocol protocol :
+       {Protocol::random_split, Protocol::held_out_depths, Protocol::held_out_bodies}) {
     settings.protocols = {protocol};
-    BOOST_TEST(expected_estimate_work({.depths = 3, .heights = 3, .bodies = 2, .sites = 2}, 1, settings).errors ==
-               static_cast<double>(validate_estimators(runs, settings).errors.size()));
+    BOOST_TEST(
+        expected_estimate_work({.depths = 3, .heights = 3, .bodies = 2, .sites = 2}, 1, settings).errors ==
+        static_cast<double>(validate_estimators(runs, settings).errors.size()));
   }
 }
 

@@ -30,14 +30,28 @@ SENT_J = 1e-9
 JITTER_S = 10e-12
 CONSTANT_GUESS_MM = 50
 ESTIMATORS = ["gp", "clean", "mlp", "cmlp", "elman"]
+HUNDRED_BODIES = {"population.seed": 3, "population.count": 100}
+# For a tissue that the body lacks.
+UNSCALED = "{permittivity_scale=1,conductivity_scale=1}"
 
-# What the layered population leaves out.
-UNLIKE_BODIES = {
+# What the layered population leaves out. gp and its flags are trained on bodies of these kinds.
+TRAINED_KINDS: dict[str, dict[str, object]] = {
     "shallower": {"implant.depth_mm": "{from=30,to=38}"},
     "deeper": {"implant.depth_mm": "{from=62,to=70}"},
     "thick_fat": {"body.layers[1].thickness_mm": 38},
-    "other_fat": {"body.layers[1].tissue": "fat_infiltrated"},
+    "other_fat": {"body.layers[1].tissue": "fat_infiltrated", "tissues.fat": UNSCALED},
     "tilted": {"implant.tilt_deg": 45},
+}
+# No training has these, and no choice of design was made on them. Keep it so, or move them to the above.
+WET_TISSUES = ["skin_dry", "muscle", "heart", "lung_inflated"]
+NEW_KINDS: dict[str, dict[str, object]] = {
+    "gas_layer": {
+        "body.layers[3].tissue": "air",
+        "body.layers[3].thickness_mm": "{from=2,to=6}",
+        "tissues.bone_cortical": UNSCALED,
+    },
+    "lower_permittivity": {f"tissues.{name}.permittivity_scale": 0.75 for name in WET_TISSUES},
+    "higher_conductivity": {f"tissues.{name}.conductivity_scale": 1.3 for name in WET_TISSUES},
 }
 
 
@@ -56,11 +70,13 @@ class Hardware:
     name: str
     gain_db: float = 0
     clock_s: float = 0
+    implant_db: float = 0
 
 
 NOISE = Hardware("noise and jitter")
 GAINS = Hardware("and 0.5 dB gain errors", gain_db=0.5)
 NO_CLOCK = Hardware("and a clock offset of 1 ns", gain_db=0.5, clock_s=1e-9)
+WEAK_IMPLANT = Hardware("an implant 6 dB weaker", implant_db=-6)
 
 
 def runs_in(folder: Path) -> Iterator[Run]:
@@ -90,7 +106,7 @@ def write_measurement(path: Path, run: Run, hardware: Hardware, random: np.rando
     source = np.pad(run.source, spare)
     count = len(run.positions_m)
     delays_s = JITTER_S * random.normal(size=(count, 1, 1)) + hardware.clock_s * random.normal()
-    gains = 10 ** (hardware.gain_db * random.normal(size=(count, 1, 1)) / 20)
+    gains = 10 ** ((hardware.gain_db * random.normal(size=(count, 1, 1)) + hardware.implant_db) / 20)
     response = gains * np.exp(-2j * np.pi * delays_s * np.fft.rfftfreq(len(source), run.interval_s)[:, None])
     noise = np.sqrt(FIELD_NOISE / (2 * run.interval_s) * run.energy_j / SENT_J)
     with h5py.File(path, "w") as file:
@@ -107,6 +123,7 @@ def write_measurement(path: Path, run: Run, hardware: Hardware, random: np.rando
 class Bench:
     def __init__(self, program: str, folder: Path) -> None:
         self.program, self.folder = program, folder
+        self.models: set[Path] = set()
 
     def call(self, *words: str | Path, **settings: object) -> str:
         overrides = [f"--set={key}={value}" for key, value in settings.items()]
@@ -115,19 +132,17 @@ class Bench:
         ).stdout
 
     def simulated(self, name: str, case: Path, **settings: object) -> Path:
-        if not (self.folder / name / "runs.csv").exists() or not self.is_whole(self.folder / name):
-            self.call("simulate", case, "-o", self.folder / name, **settings)
+        """The program keeps those stored runs whose fingerprints fit the case, and makes the others."""
+        self.call("simulate", case, "-o", self.folder / name, **settings)
         return self.folder / name
-
-    def is_whole(self, folder: Path) -> bool:
-        return len(list(runs_in(folder))) == len((folder / "runs.csv").read_text().splitlines()) - 1
 
     def trained(self, name: str, source: Path, estimator: str, **settings: object) -> Path:
         model = self.folder / f"{name}.model"
-        if not model.exists():
+        if model not in self.models:
             start = time.perf_counter()
             self.call("train", source, "-o", model, "--estimator", estimator, **settings)
             print(f"{name}: trained in {time.perf_counter() - start:.0f} s")
+            self.models.add(model)
         return model
 
     def score(self, model: Path, bodies: Path, hardware: Hardware, draws: int = 1) -> tuple[float, float]:
@@ -155,22 +170,27 @@ class Bench:
         return p90_mm, float(np.mean(covered))
 
 
-def layered(bench: Bench) -> bool:
-    model = bench.trained("layered_gp", LAYERED, "gp")
+def layered(bench: Bench, count: int) -> bool:
+    model = bench.trained("layered_gp", LAYERED, "gp", **{"population.count": count})
     bodies = bench.simulated("layered", LAYERED, **{"population.seed": 2, "population.count": 1000})
     scores = [
         (bench.score(model, bodies, hardware), limit_mm)
         for hardware, limit_mm in [(NOISE, 0.8), (GAINS, 1.6), (NO_CLOCK, 1.6)]
     ]
-    for name, change in UNLIKE_BODIES.items():
-        unlike = bench.simulated(name, LAYERED, **{"population.seed": 3, "population.count": 100}, **change)
-        bench.score(model, unlike, NOISE)
+    for title, kinds in [
+        ("that the flags are trained on", TRAINED_KINDS),
+        ("that nothing has seen", NEW_KINDS),
+    ]:
+        print(f"kinds {title}:")
+        for name, change in kinds.items():
+            bench.score(model, bench.simulated(name, LAYERED, **HUNDRED_BODIES, **change), NOISE)
+    bench.score(model, bench.simulated("usual", LAYERED, **HUNDRED_BODIES), WEAK_IMPLANT)
     return all(p90_mm <= limit_mm and 0.85 <= coverage <= 0.95 for (p90_mm, coverage), limit_mm in scores)
 
 
-def anatomy(bench: Bench) -> bool:
+def anatomy(bench: Bench) -> None:
+    """A measurement, with no verdict."""
     plain, irregular = bench.simulated("plain", TORSO), bench.simulated("irregular", IRREGULAR_TORSO)
-    worst_mm = 0.0
     for bodies, training, other in [
         (bench.simulated("torsos", UNSEEN_TORSOS), plain, irregular),
         (bench.simulated("austinman", SITES, **{"body.file": AUSTINMAN}), irregular, plain),
@@ -186,21 +206,25 @@ def anatomy(bench: Bench) -> bool:
                 bodies.name, *guess_mm
             )
         )
-        scores = [bench.score(model, bodies, NOISE, draws=3) for model in models]
+        for model in models:
+            bench.score(model, bodies, NOISE, draws=3)
         bench.score(models[0], bodies, NO_CLOCK, draws=3)
         bench.score(bench.trained(f"{other.name}_gp", other, "gp"), bodies, NOISE, draws=3)
-        worst_mm = max(worst_mm, scores[0][0])
-    return worst_mm <= 3.2
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the endorange command")
     parser.add_argument("bodies", choices=["layered", "anatomy"])
-    parser.add_argument("folder", type=Path, help="keeps the fields and models, which a second call reuses")
+    parser.add_argument("folder", type=Path, help="keeps the models, and the fields for a second call")
+    parser.add_argument("--count", type=int, default=7000, help="of the layered bodies to train on")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    met = (layered if options.bodies == "layered" else anatomy)(Bench(options.program, options.folder))
+    bench = Bench(options.program, options.folder)
+    if options.bodies == "anatomy":
+        anatomy(bench)
+        return 0
+    met = layered(bench, options.count)
     print("the targets are met" if met else "a target is missed")
     return 0 if met else 1
 

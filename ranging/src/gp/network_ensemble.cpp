@@ -64,7 +64,8 @@ DepthEstimate NetworkEnsemble::estimate(const Eigen::VectorXf& features) const {
     mean += weights_.dot(last_units);
     variance += precision_root_.triangularView<Eigen::Lower>().solve(last_units).squaredNorm();
   }
-  return {.depth_m = mean_depth_m_ + depth_spread_m_ * mean, .spread_m = depth_spread_m_ * std::sqrt(variance)};
+  return {.depth_m = mean_depth_m_ + depth_spread_m_ * mean,
+          .spread_m = depth_spread_m_ * std::sqrt(variance)};
 }
 
 void NetworkEnsemble::persist(ModelArchive& archive, Eigen::Index features) {

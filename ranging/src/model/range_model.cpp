@@ -63,8 +63,8 @@ void check_is_model(const Hdf5File& file) {
   std::int64_t version = 0;
   file.read_numbers<std::int64_t>("/", "format_version", {&version, 1});
   if (version < 1 || version > model_format_version) {
-    throw std::runtime_error(
-        fmt::format("its format_version is {}, and this program reads 1 to {}", version, model_format_version));
+    throw std::runtime_error(fmt::format("its format_version is {}, and this program reads 1 to {}", version,
+                                         model_format_version));
   }
 }
 

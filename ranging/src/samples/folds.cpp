@@ -233,7 +233,8 @@ FoldCounts count_folds(Protocol protocol, const StudySize& size, const RangingSe
   if (changes_anatomy(protocol)) {
     const std::size_t anatomies = protocol == Protocol::held_out_bodies ? size.bodies : size.sites;
     const std::size_t parts = parts_of_anatomies(anatomies);
-    counts.folds = static_cast<double>(std::min(parts, (enough_anatomies * parts + anatomies - 1) / anatomies));
+    counts.folds =
+        static_cast<double>(std::min(parts, (enough_anatomies * parts + anatomies - 1) / anatomies));
     counts.runs *= counts.folds / static_cast<double>(parts);
     counts.draws = counts.array_draws = draws_across_anatomies(size.depths * size.sites, noise);
     return counts;
@@ -244,7 +245,8 @@ FoldCounts count_folds(Protocol protocol, const StudySize& size, const RangingSe
     counts.folds = std::min<double>(depths - 2, most_depth_folds);
     counts.runs = (depths - 2) * static_cast<double>(size.sites);
   }
-  counts.draws = noise.enabled ? noise.draws.value_or(draws_for_random_picks(static_cast<int>(counts.heights))) : 1;
+  counts.draws =
+      noise.enabled ? noise.draws.value_or(draws_for_random_picks(static_cast<int>(counts.heights))) : 1;
   counts.array_draws = noise.enabled ? noise.draws.value_or(wanted_errors_per_depth) : 1;
   return counts;
 }

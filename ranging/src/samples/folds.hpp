@@ -42,7 +42,8 @@ struct FoldCounts {
   double draws = 0;
   double array_draws = 0;  ///< Where all receivers give one error together.
 };
-[[nodiscard]] FoldCounts count_folds(Protocol protocol, const StudySize& size, const RangingSettings& settings);
+[[nodiscard]] FoldCounts count_folds(Protocol protocol, const StudySize& size,
+                                     const RangingSettings& settings);
 
 [[nodiscard]] StudySize size_of(const Measurements& measurements);
 

@@ -22,10 +22,12 @@ double levenberg_marquardt_flops(const RangingSettings& settings, double rows) {
   return 1.4 * (std::min(settings.network.max_iterations, 20) * step + rows * rows * inputs);
 }
 
-void add_coherent_work(EstimateWork& work, const FoldCounts& counts, double runs, double receivers, const RangingSettings& settings) {
+void add_coherent_work(EstimateWork& work, const FoldCounts& counts, double runs, double receivers,
+                       const RangingSettings& settings) {
   constexpr double flops_per_row = 8 * 2 * 6 * 45e3 / 2;  // Passes, networks, and six for each weight.
   constexpr double rows_for_flags = 16'000;
-  const double rows = std::min<double>(std::max(40 * 0.7 * (runs + settings.gp.layered_bodies), 4000.0), settings.gp.max_training_rows);
+  const double rows = std::min<double>(std::max(40 * 0.7 * (runs + settings.gp.layered_bodies), 4000.0),
+                                       settings.gp.max_training_rows);
   const double errors = counts.runs * counts.array_draws;
   work.errors += errors;
   // It takes one or two components of each receiver.
@@ -33,14 +35,18 @@ void add_coherent_work(EstimateWork& work, const FoldCounts& counts, double runs
   work.flops += counts.folds * 1.2 * rows * flops_per_row;
 }
 
-void add_receiver_work(EstimateWork& work, EstimatorKind kind, const FoldCounts& counts, double distinct_rows, const RangingSettings& settings) {
+void add_receiver_work(EstimateWork& work, EstimatorKind kind, const FoldCounts& counts, double distinct_rows,
+                       const RangingSettings& settings) {
   constexpr double usual_memory = 12;
   const double errors = counts.runs * counts.heights * counts.draws;
   const bool is_network = kind != EstimatorKind::clean;
-  const double rows = is_network ? settings.network.max_training_rows : std::clamp(5 * distinct_rows, 800.0, 6000.0);
+  const double rows =
+      is_network ? settings.network.max_training_rows : std::clamp(5 * distinct_rows, 800.0, 6000.0);
   const double drawn = settings.noise.enabled ? std::max(rows, distinct_rows) : distinct_rows;
   work.errors += errors;
-  work.receptions += counts.folds * drawn + errors * (kind == EstimatorKind::elman ? std::min(usual_memory, (counts.heights + 1) / 2) : 1);
+  work.receptions +=
+      counts.folds * drawn +
+      errors * (kind == EstimatorKind::elman ? std::min(usual_memory, (counts.heights + 1) / 2) : 1);
   if (is_network) work.flops += counts.folds * levenberg_marquardt_flops(settings, std::min(rows, drawn));
 }
 
@@ -58,8 +64,10 @@ double least_time_s(const Work& work) {
 
 }  // namespace
 
-EstimateWork expected_estimate_work(const StudySize& size, std::size_t offsets, const RangingSettings& settings) {
-  const auto runs = static_cast<double>(size.depths * size.sites), heights = static_cast<double>(size.heights);
+EstimateWork expected_estimate_work(const StudySize& size, std::size_t offsets,
+                                    const RangingSettings& settings) {
+  const auto runs = static_cast<double>(size.depths * size.sites),
+             heights = static_cast<double>(size.heights);
   EstimateWork work;
   for (const Protocol protocol : protocols_for(settings, size)) {
     const FoldCounts counts = count_folds(protocol, size, settings);
@@ -75,7 +83,8 @@ EstimateWork expected_estimate_work(const StudySize& size, std::size_t offsets, 
   return work;
 }
 
-double expected_estimate_s(const EstimateWork& work, const ReceiverModel& receiver, const FeatureSettings& features) {
+double expected_estimate_s(const EstimateWork& work, const ReceiverModel& receiver,
+                           const FeatureSettings& features) {
   constexpr Eigen::Index size = 256;
   constexpr double rest = 1.2;  // The curves, the second score, and reading the runs.
   const SpectralFeatures magnitudes(features, receiver);

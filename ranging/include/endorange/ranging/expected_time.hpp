@@ -14,9 +14,11 @@ struct EstimateWork {
 };
 
 /// From the study's size alone. `size.depths` are those at each site, under `offsets` columns of receivers.
-[[nodiscard]] EstimateWork expected_estimate_work(const StudySize& size, std::size_t offsets, const RangingSettings& settings);
+[[nodiscard]] EstimateWork expected_estimate_work(const StudySize& size, std::size_t offsets,
+                                                  const RangingSettings& settings);
 
 /// The wall time of that work on OpenMP's threads, from a trial of some milliseconds on this machine.
-[[nodiscard]] double expected_estimate_s(const EstimateWork& work, const ReceiverModel& receiver, const FeatureSettings& features);
+[[nodiscard]] double expected_estimate_s(const EstimateWork& work, const ReceiverModel& receiver,
+                                         const FeatureSettings& features);
 
 }  // namespace endorange
