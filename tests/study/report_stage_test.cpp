@@ -146,6 +146,7 @@ BOOST_FIXTURE_TEST_CASE(errors_that_are_all_zero_get_scores_and_no_fits, MadeUpS
 
 BOOST_FIXTURE_TEST_CASE(an_estimator_that_flags_its_answers_is_not_the_best, MadeUpStudy) {
   rename_best("gp");
+  estimates.diagnostics.constant_guess_m = 0.06;  // So that CLEAN beats it.
   for (RangeError& error : estimates.errors) {
     if (error.estimator != "gp") continue;
     error.interval = {0, 1};
