@@ -90,8 +90,11 @@ class Case:
         return tomllib.loads(self._text)
 
     def save(self, file: PathLike) -> None:
-        """Replaces an unedited case that was saved before, and no other file."""
-        _core.save_case(file=file, text=self._text)
+        """Replaces the file that it was loaded from, or an unedited case saved before, and no other."""
+        if self._file and Path(file).resolve() == (self._read_in[0] / self._file).resolve():
+            Path(file).write_text(self._text, encoding="utf-8")
+        else:
+            _core.save_case(file=file, text=self._text)
 
     def __repr__(self) -> str:
         return f"<Case {', '.join(filter(None, [self._file, *self._overrides]))}>"

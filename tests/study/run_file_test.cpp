@@ -76,9 +76,9 @@ BOOST_AUTO_TEST_CASE(one_flipped_bit_in_a_field_is_refused) {
 BOOST_AUTO_TEST_CASE(a_later_format_is_named_as_the_cause) {
   const auto later = scratch.path() / "later.h5";
   Hdf5File(later, Hdf5File::Mode::create)
-      .write_numbers<std::int64_t>("/", "format_version", std::array<std::int64_t, 1>{2});
+      .write_numbers<std::int64_t>("/", "format_version", std::array<std::int64_t, 1>{3});
   BOOST_CHECK_EXCEPTION(static_cast<void>(read_run_file(later)), InputError, [](const InputError& error) {
-    return std::string(error.what()).find("format_version is 2") != std::string::npos;
+    return std::string(error.what()).find("format_version is 3") != std::string::npos;
   });
 }
 

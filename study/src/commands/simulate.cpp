@@ -191,8 +191,11 @@ std::vector<RunOutcome> PlannedStudy::simulate(OutputFolder& folder, const Obser
 }
 
 std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observer& observer) {
+  // Fields serve any estimator, whichever `estimate` or `train` is later asked for.
+  StudyRequest for_any = request;
+  for_any.tables_in_use = {"clean", "features", "network", "gp"};
   OutputFolder folder(request.dir, observer);
-  const PlannedStudy study(request, PlannedStudy::Purpose::fields);
+  const PlannedStudy study(for_any, PlannedStudy::Purpose::fields);
   std::vector<RunOutcome> outcomes = study.simulate(folder, observer);
   const auto is_there = [&](const PlannedFile& file) { return exists(folder.dir() / file.path()); };
   // Of several shards, the last to finish writes the files that span all runs.
