@@ -61,9 +61,15 @@ if(ENDORANGE_PYTHON_PACKAGE)
 endif()
 
 set(oracle ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/layered_oracle.py $<TARGET_FILE:endorange>)
-add_test(NAME layered_oracle COMMAND ${oracle} --offsets-mm "[[0,0],[30,0]]")
+add_test(NAME layered_oracle COMMAND ${oracle})
+add_test(NAME layered_oracle_on_axis COMMAND ${oracle} --offsets-mm "[[0,0]]")
 add_test(NAME layered_oracle_long_waves COMMAND ${oracle} --band-ghz 0.352 0.452)
 add_test(NAME wire_dipoles COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/wire_dipoles.py
                                    $<TARGET_FILE:endorange> --quick)
+foreach(check "monitors_in_muscle" "turned_antennas;--turns;1;--antennas;wire" "deep_path_loss;--depths-mm;80")
+  list(POP_FRONT check name)
+  add_test(NAME ${name} COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/${name}.py
+                                $<TARGET_FILE:endorange> ${check})
+endforeach()
 add_test(NAME sar_closed_forms COMMAND ${ENDORANGE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/sar_closed_forms.py
                                        $<TARGET_FILE:endorange>)

@@ -60,6 +60,52 @@ double loss_outside_nulls_db(double sent, double flux, double squared_field) {
   return 10 * std::log10(sent / flux);
 }
 
+using VectorSpectrum = std::array<std::vector<Complex>, 3>;
+
+/// With the last `fade_samples` faded out. A cut would leak the frequencies that still ring over all others.
+VectorSpectrum faded_spectrum(const VectorTrace& field, const SpectrumSampler& transform,
+                              double fade_samples) {
+  VectorSpectrum spectra;
+  std::vector<double> trace(field.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t n = 0; n < field.size(); ++n) {
+      const double left = static_cast<double>(field.size() - n) / fade_samples;
+      trace[n] = field[n][axis] * (left < 1 ? std::pow(std::sin(pi * left / 2), 2) : 1);
+    }
+    spectra[axis] = transform(trace);
+  }
+  return spectra;
+}
+
+double squared_size(const VectorSpectrum& spectrum, std::size_t k) {
+  return std::norm(spectrum[0][k]) + std::norm(spectrum[1][k]) + std::norm(spectrum[2][k]);
+}
+
+/// The square of the spectrum's error at each frequency: what another length of the fade would change, and
+/// the rounding noise, which is all that the trace holds far above the band.
+std::vector<double> numerical_floor(const VectorTrace& field, double interval_s,
+                                    const FrequencyGrid& frequencies, const VectorSpectrum& spectrum,
+                                    double fade_samples) {
+  constexpr std::size_t noise_points = 16;
+  const double top_hz = frequencies.at_hz(frequencies.count - 1);
+  double noise = 0;
+  if (4 * top_hz * interval_s < 0.5) {
+    const SpectrumSampler above_band(field.size(), interval_s,
+                                     {3 * top_hz, top_hz / noise_points, noise_points});
+    const VectorSpectrum rest = faded_spectrum(field, above_band, fade_samples);
+    for (std::size_t k = 0; k < noise_points; ++k) noise = std::max(noise, squared_size(rest, k));
+  }
+  std::vector<double> floor(frequencies.count, noise);
+  const SpectrumSampler transform(field.size(), interval_s, frequencies);
+  for (const double stretch : {0.6, 1.6}) {
+    const VectorSpectrum other = faded_spectrum(field, transform, stretch * fade_samples);
+    for (std::size_t k = 0; k < floor.size(); ++k) {
+      for (int axis = 0; axis < 3; ++axis) floor[k] += std::norm(other[axis][k] - spectrum[axis][k]);
+    }
+  }
+  return floor;
+}
+
 LossLine fit_loss_line(std::span<const double> x, std::span<const double> y) {
   const auto count = static_cast<double>(x.size());
   const double mean_x = std::accumulate(x.begin(), x.end(), 0.0) / count;
@@ -113,24 +159,23 @@ std::vector<double> path_loss_spectrum_db(const Traces& traces, double sent_ener
                                           const FrequencyGrid& frequencies) {
   constexpr int phases = 32;  // In half a period, after which |E × H| repeats.
   const SpectrumSampler transform(traces.samples(), traces.interval_s, frequencies);
-  const auto spectra_of = [&](const VectorTrace& field) {
-    std::array<std::vector<Complex>, 3> spectra;
-    std::vector<double> trace(field.size());
-    for (int axis = 0; axis < 3; ++axis) {
-      std::ranges::transform(field, trace.begin(), [axis](const auto& sample) { return sample[axis]; });
-      spectra[axis] = transform(trace);
-    }
-    return spectra;
-  };
+  constexpr double fade_periods = 3, largest_error = 0.04;  // A third of a dB.
+  const double fade_samples =
+      std::min(fade_periods / (frequencies.at_hz(frequencies.count - 1) * traces.interval_s),
+               static_cast<double>(traces.samples()) / 10);
   const ReceiverTrace& at = traces.receivers.at(receiver);
-  const auto e = spectra_of(at.e_v_per_m), h = spectra_of(at.h_a_per_m);
+  const auto e = faded_spectrum(at.e_v_per_m, transform, fade_samples),
+             h = faded_spectrum(at.h_a_per_m, transform, fade_samples);
+  const std::vector<double> floor =
+      numerical_floor(at.e_v_per_m, traces.interval_s, frequencies, e, fade_samples);
   const std::vector<Complex> source = transform(traces.source);
   const double watts_per_square = sent_energy_j / (source_moments(traces).sum * traces.interval_s);
   std::array<Complex, phases> turns;
   for (int phase = 0; phase < phases; ++phase) turns[phase] = std::polar(1.0, pi * phase / phases);
 
-  std::vector<double> losses_db(frequencies.count);
+  std::vector<double> losses_db(frequencies.count, std::numeric_limits<double>::infinity());
   for (std::size_t k = 0; k < losses_db.size(); ++k) {
+    if (floor[k] > largest_error * largest_error * squared_size(e, k)) continue;
     double flux = 0;
     for (const Complex& turn : turns) {
       const auto now = [&](const auto& field) {
@@ -138,8 +183,8 @@ std::vector<double> path_loss_spectrum_db(const Traces& traces, double sent_ener
       };
       flux += poynting_magnitude(now(e), now(h)) / phases;
     }
-    losses_db[k] = loss_outside_nulls_db(watts_per_square * std::norm(source[k]) / 2, flux,
-                                         (std::norm(e[0][k]) + std::norm(e[1][k]) + std::norm(e[2][k])) / 2);
+    losses_db[k] =
+        loss_outside_nulls_db(watts_per_square * std::norm(source[k]) / 2, flux, squared_size(e, k) / 2);
   }
   return losses_db;
 }

@@ -8,12 +8,11 @@ namespace endorange {
 std::vector<AxisWeight> lagrange_weights(const GridAxis& axis, bool at_centres, double position_m,
                                          double floor_m, double ceiling_m) {
   constexpr double negligible = 1e-9;
-  std::vector<double> places_m(axis.cells());
-  for (int cell = 0; cell < axis.cells(); ++cell) {
-    places_m[cell] = at_centres ? axis.centre_m(cell) : axis.nodes_m[cell];
-  }
+  const auto place_m = [&](int cell) { return at_centres ? axis.centre_m(cell) : axis.nodes_m[cell]; };
   const auto first_from = [&](double limit_m) {
-    return static_cast<int>(std::ranges::lower_bound(places_m, limit_m) - places_m.begin());
+    const int node = static_cast<int>(std::ranges::lower_bound(axis.nodes_m, limit_m) - axis.nodes_m.begin());
+    return std::min(node > 0 && node <= axis.cells() && place_m(node - 1) >= limit_m ? node - 1 : node,
+                    axis.cells());
   };
   const int above = first_from(position_m);
   int lowest = first_from(floor_m - negligible * axis.width_m(0)),
@@ -32,7 +31,7 @@ std::vector<AxisWeight> lagrange_weights(const GridAxis& axis, bool at_centres, 
   for (int cell = first; cell < first + points; ++cell) {
     double weight = 1;
     for (int other = first; other < first + points; ++other) {
-      if (other != cell) weight *= (position_m - places_m[other]) / (places_m[cell] - places_m[other]);
+      if (other != cell) weight *= (position_m - place_m(other)) / (place_m(cell) - place_m(other));
     }
     if (std::abs(weight) > negligible) weights.push_back({cell, weight});
   }

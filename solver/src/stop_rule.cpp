@@ -58,16 +58,16 @@ class DecayMeter {
 }  // namespace
 
 void run_until_signal_has_passed(Simulation& simulation, const StopRule& rule,
-                                 const std::function<void()>& after_check) {
+                                 const std::function<void(double)>& after_check) {
   DecayMeter meter(simulation.traces().receivers.size());
-  double decay_db = 0;
+  const auto measure = [&] { return meter.least_decay_db(simulation.traces(), rule.window_s); };
+  // The test comes first, so that a simulation that was resumed ends where an unbroken one does.
+  double decay_db = simulation.steps() > 0 ? measure() : 0;
   for (;;) {
-    // The test comes first, so that a simulation that was resumed ends where an unbroken one does.
-    if (simulation.steps() > 0) decay_db = meter.least_decay_db(simulation.traces(), rule.window_s);
     if (simulation.time_s() >= rule.earliest_s && decay_db >= rule.decay_db) return;
     if (simulation.time_s() >= rule.latest_s) break;
     simulation.advance(rule.steps_between_checks);
-    after_check();
+    after_check(decay_db = measure());
   }
   if (decay_db < std::min(rule.decay_db, least_usable_decay_db)) {
     throw std::runtime_error(

@@ -9,6 +9,7 @@ import numpy as np
 import skrf
 from program import ProgramTest, sets
 from sample_bodies import MAPPING, lopsided_body, write_nifti
+from scipy.interpolate import CubicSpline
 
 LAYERS = """
 [body]
@@ -131,10 +132,10 @@ class SceneTest(ProgramTest):
                 f"fields.monitors=[{{ name = 'spot', {spans} }}]",
             )
             e = run["receivers/E"][0]
+            # Each grid has a time step of its own.
+            traces = [e @ along / np.linalg.norm(e, axis=1).max(), run["ports/current"][0] / 0.01]
             results.append(
-                np.stack(
-                    [e @ along / np.linalg.norm(e, axis=1).max(), run["ports/current"][0] / 0.01], axis=1
-                )
+                CubicSpline(run["time_s"][:], np.stack(traces, axis=1))(np.arange(0, 1.5e-9, 1e-11))
             )
             at_receiver, monitored = np.abs(spectrum(run, e, 4e9)), run["fields/spot/4GHz"]
             volts = abs(spectrum(run, run["source/waveform"][:], 4e9)) / monitored.attrs["source_amplitude"]

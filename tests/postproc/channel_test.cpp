@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(the_fit_finds_exponent_and_shadowing) {
 
 BOOST_AUTO_TEST_CASE(a_series_resonator_has_its_resonance_and_its_matched_band) {
   constexpr double resonance_hz = 4.03e9, reactance_ohm = 1000;
-  ScatteringSweep sweep{{3.4e9, 7e6, 201}, {50}};
+  ScatteringSweep sweep{{3.4e9, 7e6, 201}, {50}, {std::vector<std::vector<Complex>>(1)}};
   for (std::size_t k = 0; k < sweep.frequencies.count; ++k) {
     const double ratio = sweep.frequencies.at_hz(k) / resonance_hz;
     const Complex impedance_ohm{50, reactance_ohm * (ratio - 1 / ratio)};

@@ -26,9 +26,9 @@ OFFSETS_MM = [[0, 0], [20, 0], [0, 20], [40, 0], [0, 40], [60, 0], [0, 60], [20,
 LIMITS = np.array([5, 3, 3])  # per cent, degrees and picoseconds
 # Below 1 GHz a few picoseconds are a tenth of a degree across the band, and the phase's limit is the test.
 LOWEST_TIMED_GHZ = 1
-# Where two waves cancel, a relative error has no bound on any grid. Such traces are counted apart: those
-# whose component is somewhere this far below the strongest component at any receiver of that height that is
-# as far from the axis or farther.
+# Where two waves cancel, a relative error has no bound on any grid. A trace is in such a null if it is
+# somewhere this far below the peak nearby: the strongest component at any receiver of that height that is as
+# far from the axis or farther. Its complex error is then taken against that peak, with the amplitude's limit.
 NULL_DB = -15
 
 
@@ -63,7 +63,7 @@ def exact_fields(stack: Stack, depth_mm: float, position_m: np.ndarray, frequenc
 
 
 def compare(stack: Stack, depth_mm: float, options: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
-    """By offset, height and field (Ex, Hy): the three errors, and the trace's lowest relative level in dB."""
+    """By offset, height and field (Ex, Hy): the three errors, that against the peak, and the level in dB."""
     run = simulate(options.program, case_text(stack, depth_mm, options))
     band_hz = 1e9 * np.linspace(*options.band_ghz, 15)
     fields = [run.spectrum("receivers/E", band_hz)[..., 0], run.spectrum("receivers/H", band_hz)[..., 1]]
@@ -83,11 +83,14 @@ def compare(stack: Stack, depth_mm: float, options: argparse.Namespace) -> tuple
     distances_mm = np.hypot(*np.transpose(options.offsets_mm))
     strongest = abs(vectors).max(axis=-1)
     around = np.array([strongest[distances_mm > mm - 1].max(axis=0) for mm in distances_mm])
+    errors.append(100 * (abs(simulated.reshape(shape) - exact) / around).max(axis=2))
     return np.stack(errors, axis=-1), 20 * np.log10(abs(exact) / around).min(axis=2)
 
 
 def in_words(errors: np.ndarray) -> str:
-    return "{:4.1f} % {:4.1f} deg {:4.1f} ps".format(*errors.reshape(-1, 3).max(axis=0))
+    return "{:4.1f} % {:4.1f} deg {:4.1f} ps, {:3.1f} % of the peak nearby".format(
+        *errors.reshape(-1, 4).max(axis=0)
+    )
 
 
 def main() -> int:
@@ -105,7 +108,10 @@ def main() -> int:
     cases = [(CHEST, CHEST_DEPTH_MM), *(random_case(random) for _ in range(options.stacks))]
     errors, levels_db = map(np.array, zip(*(compare(*case, options) for case in cases), strict=True))
     judged = 3 if options.band_ghz[0] >= LOWEST_TIMED_GHZ else 2
-    misses, nulls = (errors > LIMITS)[..., :judged].any(axis=-1), levels_db < NULL_DB
+    nulls = levels_db < NULL_DB
+    misses = np.where(
+        nulls, errors[..., 3] > LIMITS[0], (errors[..., :judged] > LIMITS[:judged]).any(axis=-1)
+    )
 
     print("{:g}-{:g} GHz, ".format(*options.band_ghz) + f"stacks: {len(cases)}")
     print(f"  on axis          {in_words(errors[:, 0])}")
@@ -117,7 +123,7 @@ def main() -> int:
         case, offset, height, field = index
         print(f"  {cases[case]}\n    {('Ex', 'Hy')[field]} at {options.offsets_mm[offset]},", end=" ")
         print(f"{HEIGHTS_MM[height]} mm up: {in_words(errors[index])}, at {levels_db[index]:.0f} dB")
-    return 1 if misses[~nulls].any() else 0
+    return 1 if misses.any() else 0
 
 
 if __name__ == "__main__":

@@ -13,12 +13,14 @@ from marked_blocks import around_block, rewrite_block
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parents[1] / "docs/validation.md"
 SKIPPED = 77
-# Checks that need probes inside the body, or a body that no case can describe, are in phantoms_tests.
+# Checks that need a body or a grid that no case can describe are in the test programs.
 TEST_SUITES = {
-    "lossy_sphere": "lossy_sphere/in_full",
-    "muscle_paths": "muscle_paths/in_full",
-    "power_balance": "power_balance",
-    "torso_reciprocity": "torso_reciprocity",
+    "lossy_sphere": ("phantoms_tests", "lossy_sphere/in_full"),
+    "muscle_paths": ("simulation_tests", "muscle_paths/in_full"),
+    "power_balance": ("phantoms_tests", "power_balance"),
+    "random_scenes": ("simulation_tests", "random_scenes/in_full"),
+    "slanted_layers": ("simulation_tests", "slanted_layers/in_full"),
+    "torso_reciprocity": ("phantoms_tests", "torso_reciprocity"),
 }
 ON_OTHER_PAGES = {"classifier_baselines", "gev_against_scipy", "unseen_bodies"}
 # A script runs once with each list of arguments, and without any if it is not here.
@@ -43,7 +45,8 @@ def scripts() -> dict[str, Path]:
 def commands(name: str, program: Path) -> list[list]:
     if name in TEST_SUITES:
         quiet = ["--log_level=message", "--report_level=no", "--color_output=no"]
-        return [[program.with_name("phantoms_tests"), f"--run_test={TEST_SUITES[name]}", *quiet]]
+        tests, suite = TEST_SUITES[name]
+        return [[program.with_name(tests), f"--run_test={suite}", *quiet]]
     script = [sys.executable, "-B", "-u", scripts()[name], program]
     return [[*script, *arguments] for arguments in SCRIPT_RUNS.get(name, [[]])]
 
@@ -64,7 +67,7 @@ def run_check(name: str, program: Path) -> tuple[str, str]:
 def main() -> int:
     known = sorted([*scripts(), *TEST_SUITES])
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path, help="the endorange command, with phantoms_tests beside it")
+    parser.add_argument("program", type=Path, help="the endorange command, with the tests beside it")
     parser.add_argument("checks", nargs="*", help=f"by default all: {', '.join(known)}")
     parser.add_argument(
         "--write", nargs="?", type=Path, const=PAGE, metavar="PAGE", help=f"fill in {PAGE.name}"

@@ -30,9 +30,8 @@ parts = [{ shape = "wire", points_mm = [[0.5, 0, 0], [17, 0, 0]], mirrored = tru
 height_mm = 10
 """
 RESONANCE_LIMIT = 0.03
-# On a resonance's flanks, its error moves S21 too. So the theory is detuned as much, which leaves the two
-# resistances' errors, of 3 % at most.
-S21_LIMIT_DB = 0.5
+# On a resonance's flanks, each per cent by which it is off moves S21 by most of a decibel.
+S21_LIMIT_DB = 1
 # The two simulations are cut off at different times, 60 dB down.
 RECIPROCITY_LIMIT = 2e-3
 
@@ -49,52 +48,52 @@ def run(program: str, *assignments: str) -> tuple[dict, list[skrf.Network]]:
         ]
 
 
-def resonance_error(port: dict, alone: skrf.Network, radius_mm: float, azimuth_deg: float) -> float:
+def resonance_error(
+    port: dict, alone: skrf.Network, radius_mm: float, azimuth_deg: float, tilt_deg: float
+) -> float:
     expected_ghz, expected_ohm = thin_wires.resonance(radius_mm)
     found_ghz = float(port["resonance_ghz"])
     s11 = alone.s[:, 0, 0]
     found_ohm = np.interp(found_ghz * 1e9, alone.f, (50 * (1 + s11) / (1 - s11)).real)
     error = found_ghz / expected_ghz - 1
     print(
-        f"radius {radius_mm:4.2f} mm at {azimuth_deg:2.0f} deg: {found_ghz:.3f} GHz, {found_ohm:.1f} ohm;"
+        f"radius {radius_mm:4.2f} mm, azimuth {azimuth_deg:2.0f}, tilt {tilt_deg:2.0f}:"
+        f" {found_ghz:.3f} GHz, {found_ohm:.1f} ohm;"
         f" theory {expected_ghz:.3f} GHz, {expected_ohm:.1f} ohm; {100 * error:+.1f} %"
     )
     return error
 
 
-def link_agrees(both: skrf.Network, detuning: float) -> bool:
+def link_agrees(both: skrf.Network) -> bool:
     in_band = abs(both.f - 4.1e9) < 0.701e9
     frequencies_hz, s = both.f[in_band][::10], both.s[in_band][::10]
-
-    def worst_db(scale: float) -> float:
-        expected = [thin_wires.scattering(hz / 1e9 / scale, 0.1)[1, 0] for hz in frequencies_hz]
-        return float(max(abs(20 * np.log10(abs(s[:, 1, 0] / expected)))))
-
-    detuned_db, asymmetry = worst_db(1 + detuning), max(abs(s[:, 1, 0] / s[:, 0, 1] - 1))
-    print(
-        f"  S21, 3.4-4.8 GHz: within {worst_db(1):.2f} dB of theory, {detuned_db:.2f} dB of it detuned,",
-        end="",
-    )
-    print(f" and {asymmetry:.0e} of S12")
-    return bool(detuned_db < S21_LIMIT_DB and asymmetry < RECIPROCITY_LIMIT)
+    expected = [thin_wires.scattering(hz / 1e9, 0.1)[1, 0] for hz in frequencies_hz]
+    worst_db = max(abs(20 * np.log10(abs(s[:, 1, 0] / expected))))
+    asymmetry = max(abs(s[:, 1, 0] / s[:, 0, 1] - 1))
+    print(f"  S21, 3.4-4.8 GHz: within {worst_db:.2f} dB of theory, and {asymmetry:.0e} of S12")
+    return bool(worst_db < S21_LIMIT_DB and asymmetry < RECIPROCITY_LIMIT)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("--quick", action="store_true", help="only the thinnest wire, along x")
+    parser.add_argument("--quick", action="store_true", help="only the thinnest wire")
     options = parser.parse_args()
     port, (alone, both) = run(
         options.program, "receiving_antenna.length_mm=34", "receiving_antenna.both_ways=true"
     )
-    error = resonance_error(port, alone, 0.1, 0)
-    passed = link_agrees(both, error) and abs(error) < RESONANCE_LIMIT
-    for radius_mm, azimuth_deg in [] if options.quick else [(0.25, 0), (0.5, 0), (0.1, 30), (0.5, 30)]:
+    error = resonance_error(port, alone, 0.1, 0, 0)
+    passed = link_agrees(both) and abs(error) < RESONANCE_LIMIT
+    others = [(0.1, 30, 20), (0.25, 0, 0), (0.5, 0, 0), (0.5, 30, 0)]
+    for radius_mm, azimuth_deg, tilt_deg in others[: 1 if options.quick else None]:
         port, (alone,) = run(
-            options.program, f"implant.parts[0].radius_mm={radius_mm}", f"implant.azimuth_deg={azimuth_deg}"
+            options.program,
+            f"implant.parts[0].radius_mm={radius_mm}",
+            f"implant.azimuth_deg={azimuth_deg}",
+            f"implant.tilt_deg={tilt_deg}",
         )
-        error = resonance_error(port, alone, radius_mm, azimuth_deg)
-        passed &= abs(error) < RESONANCE_LIMIT or azimuth_deg != 0
+        error = resonance_error(port, alone, radius_mm, azimuth_deg, tilt_deg)
+        passed &= abs(error) < RESONANCE_LIMIT
     return 0 if passed else 1
 
 

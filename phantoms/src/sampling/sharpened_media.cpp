@@ -6,6 +6,7 @@
 #include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 
 #include "endorange/support/parallel.hpp"
@@ -14,30 +15,31 @@
 namespace endorange {
 namespace {
 
+/// The middle value to so many binary places, and the others to as many of it.
+std::array<float, 3> rounded_in_band(const Eigen::Array3f& values, int bits) {
+  const int dropped = std::numeric_limits<float>::digits - 1 - bits;
+  const auto middle = std::bit_cast<float>(
+      (std::bit_cast<std::uint32_t>(values[1]) + (1U << (dropped - 1))) >> dropped << dropped);
+  const float unit = middle / static_cast<float>(1 << bits);
+  const auto beside = [&](float value) {
+    return middle + unit * std::floor((value - values[1]) / unit + 0.5F);
+  };
+  return {beside(values[0]), middle, beside(values[2])};
+}
+
 /// Numbers media: first the tissues, and then mixtures, which are rounded to about 1 % so that they are few.
 class RoundedPalette {
  public:
   RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis) : palette_(palette), basis_(basis) {}
 
   std::uint32_t entry(const BandValues& eps) {
-    constexpr int dropped_bits = 17;
-    constexpr float steps = 64;
-    const auto size_bits =
-        (std::bit_cast<std::uint32_t>(std::max(eps[1].real(), 1.0F)) + (1U << (dropped_bits - 1))) >>
-        dropped_bits;
-    const auto real = std::bit_cast<float>(size_bits << dropped_bits);
-    const auto rounded = [&](float value) {
-      return static_cast<int>(std::floor(value * (steps / real) + 0.5F));
-    };
-    const std::complex<float> below = eps[0] - eps[1], above = eps[2] - eps[1];
-    const Key key{static_cast<int>(size_bits), rounded(eps[1].imag()), rounded(below.real()),
-                  rounded(below.imag()),       rounded(above.real()),  rounded(above.imag())};
+    constexpr float least_loss = 1e-9F;
+    const Key key{rounded_in_band(eps.real().max(1.0F), 6),
+                  rounded_in_band((-eps.imag()).max(least_loss), 5)};
     const auto [found, is_new] = entries_.try_emplace(key, static_cast<std::uint32_t>(palette_.size()));
     if (is_new) {
-      const double unit = real / steps;
-      const std::complex<double> middle{real, unit * key[1]};
-      const PermittivitySpectrum target{middle + unit * std::complex<double>(key[2], key[3]), middle,
-                                        middle + unit * std::complex<double>(key[4], key[5])};
+      PermittivitySpectrum target(3);
+      for (int n = 0; n < 3; ++n) target[n] = {key[0][n], key[1][n] > 2 * least_loss ? -key[1][n] : 0};
       const bool is_air = std::ranges::count(target, 1.0) == 3;
       palette_.push_back(is_air ? Medium{} : fit_debye(target, basis_).medium);
     }
@@ -45,7 +47,7 @@ class RoundedPalette {
   }
 
  private:
-  using Key = std::array<int, 6>;
+  using Key = std::array<std::array<float, 3>, 2>;  ///< The real parts, and the losses.
 
   std::vector<Medium>& palette_;
   const DebyeBasis& basis_;

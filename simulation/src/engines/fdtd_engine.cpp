@@ -54,8 +54,8 @@ struct FdtdEngine final : FieldEngine {
   FdtdEngine(Scene given, std::vector<Fault> faults, std::size_t sending_port)
       : own(std::move(given)), sender(sending_port), pulse(simulated_pulse(own.pulse)), body(own.body) {
     if (own.receivers.empty()) throw_if_any(faults);
-    resolution = choose_resolution(own, faults);
     extent = choose_extent(own);
+    resolution = choose_resolution(own, extent, faults);
     basis = choose_debye_basis(body->tissues(), own.pulse.band(), corrected_cell_m());
     const GridPlan plan = plan_grid(own, extent, resolution, faults);
     // An absurd grid is refused before even its planes are laid out.
@@ -71,6 +71,7 @@ struct FdtdEngine final : FieldEngine {
     for (const Receiver& receiver : own.receivers) probes.push_back(probe_at(receiver));
     extent.box = with_images(extent.box, grid);
     digest = scene_digest(own, extent.box, grid);
+    if (resolution.four_points) digest.add("four points");
     if (sender != 0) digest.add(sender);
     summarise(memory_bytes);
     plan_monitors();
@@ -103,7 +104,7 @@ struct FdtdEngine final : FieldEngine {
   }
 
   [[nodiscard]] double corrected_cell_m() const {
-    return own.solver.grid_corrected_tissues ? resolution.core_m[2] : 0;
+    return own.solver.grid_corrected_tissues && !resolution.four_points ? resolution.core_m[2] : 0;
   }
 
   [[nodiscard]] double sample_interval_s() const {
@@ -111,7 +112,15 @@ struct FdtdEngine final : FieldEngine {
   }
 
   [[nodiscard]] double arrival_s(const ImplantPlace& place) const {
-    return pulse.delay_s() + travel_time_s(own, place);
+    double longest_s = travel_time_s(own, place);
+    // Monitors may reach to the corners of the core.
+    for (int corner = 0; corner < 8 && !own.monitors.empty(); ++corner) {
+      Vec3 at_m{};
+      for (int axis = 0; axis < 3; ++axis)
+        at_m[axis] = ((corner >> axis & 1) == 0 ? extent.core.low_m : extent.core.high_m)[axis];
+      longest_s = std::max(longest_s, path_time_s(own, place.feed_m, at_m));
+    }
+    return pulse.delay_s() + longest_s;
   }
 
   /// The pulse's own tail, and an allowance for echoes between layers.
@@ -128,7 +137,7 @@ struct FdtdEngine final : FieldEngine {
   [[nodiscard]] StopRule stop_rule(const ImplantPlace& place) const {
     const double ringing_s = has_custom_antenna() ? most_ringing_periods / pulse.center_hz : 0;
     return {.decay_db = own.solver.decay_db,
-            .window_s = 1 / pulse.band().low_hz,
+            .window_s = 1 / std::max(pulse.band().low_hz, pulse.center_hz / 2),
             .earliest_s = arrival_s(place) + 3 * pulse.sigma_s(),
             .latest_s =
                 ringing_s + 4 * (expected_duration_s(place) + 2 * (own.pulse.delay_s() - pulse.delay_s()))};
@@ -144,7 +153,8 @@ struct FdtdEngine final : FieldEngine {
                          .debye_poles = static_cast<int>(basis.relaxation_times_s.size()),
                          .material_fraction = 1 - air_planes / cells[2],
                          .probes = static_cast<double>(own.receivers.size()),
-                         .samples = most_samples()};
+                         .samples = most_samples(),
+                         .four_points = resolution.four_points};
     const double bytes = simulation_memory_bytes(size) + bytes_per_footprint_cell * cells[0] * cells[1];
     check_memory(bytes, size, "solver.cell_mm",
                  "use larger cells, or fewer and nearer receivers, or a larger machine", faults);
@@ -174,7 +184,7 @@ struct FdtdEngine final : FieldEngine {
         .largest_cell_m = {resolution.outer_m[0], resolution.outer_m[1],
                            std::max(resolution.air_m, resolution.outer_m[2])},
         .mirrored = {grid.axes[0].mirror != Mirror::none, grid.axes[1].mirror != Mirror::none},
-        .expected_error = expected_error(own, resolution),
+        .expected_error = expected_error(own, extent, resolution),
         .densest_tissue = resolution.densest_tissue,
         .cells_per_wavelength = resolution.cells_per_wavelength,
         .coarse_cells = resolution.coarse,
@@ -186,9 +196,10 @@ struct FdtdEngine final : FieldEngine {
         .memory_bytes = static_cast<std::uint64_t>(memory_bytes)};
   }
 
-  [[nodiscard]] Model model_of(const ImplantedBody& implanted, const MediaSampler& sampler) const {
+  [[nodiscard]] Model model_of(const Grid& own_grid, const ImplantedBody& implanted,
+                               const MediaSampler& sampler) const {
     Model model;
-    model.grid = grid;
+    model.grid = own_grid;
     model.pml = {mesh::pml_cells, own.pulse.band().low_hz};
     model.time_step_s = plan_summary.time_step_s;
     model.steps_per_sample = std::max(1, static_cast<int>(sample_interval_s() / model.time_step_s));
@@ -227,11 +238,12 @@ Run FdtdEngine::simulate(double depth_m, const RunControl& control) const {
   const Stopwatch sampling;
   const ImplantPlace& place = own.place_at(depth_m);
   const ImplantedBody implanted = own.implanted(place);
-  const MediaSampler sampler(implanted, grid, extent.box, basis, own.solver.grid_corrected_tissues);
+  const Grid own_grid = grid_of_run(grid, own, place);
+  const MediaSampler sampler(implanted, own_grid, extent.box, basis, own.solver.grid_corrected_tissues);
   const double sampling_s = sampling.elapsed_s();
   const MonitorPlan monitors = monitors_at(place);
   MonitorReader reader(monitors, implanted, control);
-  SteppingJob job{.model = model_of(implanted, sampler),
+  SteppingJob job{.model = model_of(own_grid, implanted, sampler),
                   .stop_rule = stop_rule(place),
                   .expected_steps = std::llround(expected_duration_s(place) / plan_summary.time_step_s),
                   .fingerprint = fingerprint(depth_m),

@@ -73,7 +73,10 @@ class LinkedEngine final : public FieldEngine {
       RunControl own = control;
       own.on_progress = [&](const StepProgress& step) {
         const std::int64_t steps = steps_before + in_own_steps(engine, step.steps);
-        control.on_progress({steps, std::max(steps, summary_.expected_steps), step.cell_updates_per_s});
+        control.on_progress(
+            {steps,
+             std::max(steps_before + in_own_steps(engine, step.expected_steps), summary_.expected_steps),
+             step.cell_updates_per_s, step.decay_db});
       };
       return own;
     };

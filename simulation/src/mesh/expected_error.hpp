@@ -6,6 +6,6 @@
 namespace endorange {
 
 /// By rules whose powers come from theory and whose factors from exact and refined solutions.
-[[nodiscard]] FieldError expected_error(const Scene& scene, const Resolution& cells);
+[[nodiscard]] FieldError expected_error(const Scene& scene, const Extent& extent, const Resolution& cells);
 
 }  // namespace endorange

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "endorange/phantoms/placed_parts.hpp"
+#include "endorange/support/vectors.hpp"
 #include "mesh/mesh_rules.hpp"
 #include "mesh/resolution.hpp"
 
@@ -14,10 +16,12 @@ namespace {
 double longest_wave_m(const Scene& scene) { return speed_of_light_m_per_s / scene.pulse.band().low_hz; }
 
 double side_margin_m(const Scene& scene, double highest_m) {
-  const double margin_m = scene.is_flat
-                              ? mesh::flat_margin_m
-                              : std::min(mesh::shaped_margin_m + mesh::margin_per_height * highest_m,
-                                         mesh::widest_shaped_margin_m);
+  double margin_m = mesh::shaped_margin_m + mesh::margin_per_height * highest_m;
+  if (scene.is_flat) {
+    margin_m = mesh::flat_margin_m;
+    if (scene.body && !has_level_layers(scene)) margin_m += mesh::slanted_margin_per_height * highest_m;
+  }
+  margin_m = std::min(margin_m, mesh::widest_shaped_margin_m);
   return scene.solver.box_scale *
          scene.solver.margin_m.value_or(std::max(margin_m, longest_wave_m(scene) * mesh::side_margin_waves));
 }
@@ -63,20 +67,63 @@ double antenna_bottom_m(const Scene& scene) {
          antenna_half_size_m(scene.implant)[2];
 }
 
-double echo_limit_m(const Scene& scene, double lowest_m) {
+/// What lies along a ray into the body.
+struct Echoes {
+  double fading_m = 0;    ///< From beyond, none would count.
+  double farthest_m = 0;  ///< To the last interface before that.
+};
+
+Echoes echoes_along(const Scene& scene, const Vec3& from_m, const Vec3& direction, double most_m) {
   constexpr double step_m = 1 * millimetre;
   const double frequency_hz = scene.pulse.band().low_hz;
   const double db_per_step =
       2 * step_m * (2 * pi * frequency_hz / speed_of_light_m_per_s) * 20 / std::numbers::ln10;
-  const Column axis = scene.body->column(0, 0);
-  double z_m = antenna_bottom_m(scene);
-  for (double loss_db = 0; loss_db < mesh::negligible_echo_db * scene.solver.box_scale && z_m > lowest_m;
-       z_m -= step_m) {
-    loss_db -=
-        db_per_step *
-        refractive_index(scene.body->tissues()[tissue_at(axis, z_m - step_m / 2)], frequency_hz).imag();
+  const Column ray = scene.body->line(from_m, direction, 0, most_m);
+  Echoes echoes;
+  TissueIndex last = tissue_at(ray, step_m / 2);
+  for (double loss_db = 0;
+       loss_db < mesh::negligible_echo_db * scene.solver.box_scale && echoes.fading_m < most_m;) {
+    const TissueIndex tissue = tissue_at(ray, echoes.fading_m + step_m / 2);
+    if (std::exchange(last, tissue) != tissue) echoes.farthest_m = echoes.fading_m;
+    loss_db -= db_per_step * refractive_index(scene.body->tissues()[tissue], frequency_hz).imag();
+    echoes.fading_m += step_m;
   }
-  return std::max(z_m, lowest_m);
+  return echoes;
+}
+
+double farthest_echo_m(const Scene& scene) {
+  if (scene.is_flat) return mesh::farthest_flat_echo_m * scene.solver.box_scale;
+  // Cells that the case gives are all as high, so the box is then as it asks too.
+  return (scene.solver.cell_m ? mesh::kept_below_m : mesh::farthest_shaped_echo_m) * scene.solver.box_scale;
+}
+
+/// Fields that are kept must be as good as those on the signal's way.
+Box monitored_core(const Scene& scene, const Extent& extent) {
+  Box core = extent.core;
+  const auto add = [&](Box wanted) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (double* end_m : {&wanted.low_m[axis], &wanted.high_m[axis]})
+        *end_m = std::clamp(*end_m, extent.tissue.low_m[axis], extent.tissue.high_m[axis]);
+    }
+    core = enclosing(core, wanted);
+  };
+  for (const ImplantPlace& place : scene.places) {
+    if (scene.exposure.is_wanted())
+      add(widened(around(place.feed_m, antenna_half_size_m(scene.implant)), mesh::ten_gram_cube_m / 2));
+    for (const MonitorSettings& monitor : scene.monitors) {
+      Box wanted = scene.frame.outer_bounds(extent.box);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (monitor.normal_axis == axis) {
+          wanted.low_m[axis] = wanted.high_m[axis] = scene.reported_m(place.feed_m)[axis];
+        } else if (!monitor.spans_m[axis].empty()) {
+          wanted.low_m[axis] = std::ranges::min(monitor.spans_m[axis]);
+          wanted.high_m[axis] = std::ranges::max(monitor.spans_m[axis]);
+        }
+      }
+      add(scene.frame.inverse().outer_bounds(wanted));
+    }
+  }
+  return core;
 }
 
 double highest_tissue_m(const Body& body, const Box& box) {
@@ -98,9 +145,14 @@ Extent upright_extent(const Scene& scene) {
   extent.core.low_m[2] = antenna_m - mesh::least_clearance_m / 2;
   extent.core.high_m[2] = highest_tissue_m(*scene.body, extent.core);
 
-  double bottom_m = std::min(echo_limit_m(scene, extent.box.low_m[2]), antenna_m - mesh::least_clearance_m);
+  const Echoes echoes = echoes_along(scene, {0, 0, antenna_m}, {0, 0, -1}, farthest_echo_m(scene));
+  const double kept_m = std::max(mesh::kept_below_m * scene.solver.box_scale, side_margin_m(scene));
+  double below_m = std::max(std::min(echoes.fading_m, kept_m), mesh::least_clearance_m);
+  if (echoes.fading_m > kept_m && !(scene.solver.cell_m && !scene.is_flat))
+    below_m = std::max(below_m, echoes.farthest_m + mesh::least_clearance_m);
+  double bottom_m = antenna_m - below_m;
   if (scene.exposure.is_wanted())
-    bottom_m = std::min(bottom_m, std::max(antenna_m - mesh::ten_gram_cube_m, extent.box.low_m[2]));
+    bottom_m = std::min(bottom_m, antenna_m - std::min(mesh::ten_gram_cube_m, kept_m));
   double top_m = highest_m + 2 * headroom_m(scene);
   for (const Receiver& receiver : scene.receivers) {
     bottom_m = std::min(bottom_m, receiver.skin.position_m[2] - mesh::least_clearance_m);
@@ -139,8 +191,19 @@ Extent general_extent(const Scene& scene) {
         box, widened(bounds, scene.solver.box_scale * longest_wave_m(scene) * mesh::side_margin_waves));
   }
   const double highest_m = std::max(0.0, std::ranges::max(ends, {}, &Receiver::height_m).height_m);
-  const Box tissue = widened(
+  Box tissue = widened(
       way, std::max(side_margin_m(scene, highest_m), scene.exposure.is_wanted() ? mesh::ten_gram_cube_m : 0));
+  for (const Receiver& end : ends) {
+    const Eigen::Vector3d from_m = as_vector(end.position_m),
+                          outwards_m = as_vector(end.skin.position_m) - from_m;
+    if (end.height_m >= 0 || outwards_m.isZero()) continue;
+    for (const double side : {-1, 1}) {
+      const Eigen::Vector3d direction = side * outwards_m.normalized();
+      const Echoes echoes = echoes_along(scene, end.position_m, as_vec3(direction), farthest_echo_m(scene));
+      tissue = enclosing(
+          tissue, widened(around(as_vec3(from_m + echoes.farthest_m * direction)), mesh::least_clearance_m));
+    }
+  }
   return {enclosing(box, tissue), widened(way, core_margin_m(scene)), tissue};
 }
 
@@ -154,14 +217,16 @@ Box centred(Box box, int axis) {
 
 Box widest_upright_box(const Scene& scene) {
   Box box = footprint(scene, side_margin_m(scene));
-  box.low_m[2] = antenna_bottom_m(scene) -
-                 std::max(mesh::farthest_echo_m * scene.solver.box_scale, side_margin_m(scene));
+  box.low_m[2] =
+      antenna_bottom_m(scene) -
+      std::max(scene.is_flat ? mesh::kept_below_m * scene.solver.box_scale : farthest_echo_m(scene),
+               side_margin_m(scene));
   box.high_m[2] = mesh::least_clearance_m;
   return box;
 }
 
 double widest_margin_m(const Scene& scene) {
-  return std::max(side_margin_m(scene, HUGE_VAL), mesh::farthest_echo_m * scene.solver.box_scale) +
+  return std::max(side_margin_m(scene, HUGE_VAL), mesh::kept_below_m * scene.solver.box_scale) +
          std::max(std::ranges::max(antenna_half_size_m(scene.implant)),
                   std::ranges::max(receiving_half_size_m(scene)));
 }
@@ -169,7 +234,9 @@ double widest_margin_m(const Scene& scene) {
 Box simulated_box(const Scene& scene) { return scene.frame.outer_bounds(choose_extent(scene).box); }
 
 Extent choose_extent(const Scene& scene) {
-  return scene.is_upright ? upright_extent(scene) : general_extent(scene);
+  Extent extent = scene.is_upright ? upright_extent(scene) : general_extent(scene);
+  extent.core = monitored_core(scene, extent);
+  return extent;
 }
 
 }  // namespace endorange

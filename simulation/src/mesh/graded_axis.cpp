@@ -5,17 +5,10 @@
 #include <deque>
 #include <limits>
 
+#include "endorange/solver/differences.hpp"
+
 namespace endorange {
 namespace {
-
-double wanted_cell_m(const AxisPlan& plan, double at_m) {
-  double cell_m = std::numeric_limits<double>::infinity();
-  for (const Zone& zone : plan.zones) {
-    cell_m =
-        std::min(cell_m, zone.cell_m + plan.growth * std::max({0.0, zone.low_m - at_m, at_m - zone.high_m}));
-  }
-  return cell_m;
-}
 
 /// Signed as `direction` is.
 double next_cell_m(const AxisPlan& plan, double from_m, double direction) {
@@ -40,7 +33,30 @@ void extend_exactly(const AxisPlan& plan, double end_m, std::deque<double>& node
   nodes_m.push_back(end_m);
 }
 
+std::vector<double> outer_weights(const AxisPlan& plan, const GridAxis& axis) {
+  std::vector<double> weights(axis.nodes_m.size());
+  for (int node = 0; node < axis.cells(); ++node) {
+    const double cell_m = axis.dual_width_m(node), at_m = axis.nodes_m[node];
+    const auto is_at_metal = [&](const Zone& zone) {
+      return zone.has_metal && zone.low_m - cell_m / 2 < at_m && at_m < zone.high_m + cell_m / 2;
+    };
+    if (std::ranges::any_of(plan.zones, is_at_metal)) continue;
+    weights[node] =
+        tuned_outer_weight(cell_m < 1.1 * plan.largest_in_tissue_m ? plan.wavenumber_per_m * cell_m : 0);
+  }
+  return weights;
+}
+
 }  // namespace
+
+double wanted_cell_m(const AxisPlan& plan, double at_m) {
+  double cell_m = std::numeric_limits<double>::infinity();
+  for (const Zone& zone : plan.zones) {
+    cell_m =
+        std::min(cell_m, zone.cell_m + plan.growth * std::max({0.0, zone.low_m - at_m, at_m - zone.high_m}));
+  }
+  return cell_m;
+}
 
 double rough_cell_count(const AxisPlan& plan) {
   double cells = 2.0 * plan.pml_cells + static_cast<double>(plan.planes_m.size());
@@ -77,7 +93,9 @@ GridAxis lay_out_axis(const AxisPlan& plan) {
     nodes_m.push_back(2 * nodes_m.back() - nodes_m.end()[-2]);
     if (!mirrored) nodes_m.push_front(2 * nodes_m[0] - nodes_m[1]);
   }
-  return {{nodes_m.begin(), nodes_m.end()}, plan.mirror};
+  GridAxis axis{{nodes_m.begin(), nodes_m.end()}, plan.mirror};
+  if (plan.wavenumber_per_m > 0) axis.outer_weights = outer_weights(plan, axis);
+  return axis;
 }
 
 }  // namespace endorange

@@ -13,6 +13,8 @@
 namespace endorange {
 namespace {
 
+bool has_metal(const Antenna& antenna) { return antenna.kind != AntennaKind::point_dipole; }
+
 /// For all axes but that along which an upright scene's signal goes.
 AxisPlan plain_plan(const Scene& scene, const Extent& extent, const Resolution& cells, int axis) {
   // A custom antenna asks for fine cells part by part.
@@ -26,7 +28,8 @@ AxisPlan plain_plan(const Scene& scene, const Extent& extent, const Resolution& 
                 .multiple = axis == 0 ? mesh::row_multiple : 1};
   for (double& plane_m : plan.planes_m) plane_m += feed_m;
   if (scene.is_upright || !plan.planes_m.empty())
-    plan.zones.insert(plan.zones.begin(), {feed_m - half_m, feed_m + half_m, cells.feed_m[axis]});
+    plan.zones.insert(plan.zones.begin(),
+                      {feed_m - half_m, feed_m + half_m, cells.feed_m[axis], has_metal(scene.implant)});
   if (!scene.is_upright)
     plan.zones.push_back(
         {extent.box.low_m[axis], extent.box.high_m[axis], std::max(cells.air_m, cells.outer_m[axis])});
@@ -46,12 +49,26 @@ AxisPlan upright_plan(const Scene& scene, const Extent& extent, const Resolution
   std::ranges::sort(planes_m);
   const auto is_same = [](double low_m, double high_m) { return high_m - low_m < 1e-12; };
   planes_m.erase(std::unique(planes_m.begin(), planes_m.end(), is_same), planes_m.end());
-  return {.zones = {{deepest.feed_m[2] - feed_m, shallowest.feed_m[2] + feed_m, cells.feed_m[2]},
+  return {.zones = {{deepest.feed_m[2] - feed_m, shallowest.feed_m[2] + feed_m, cells.feed_m[2],
+                     has_metal(scene.implant) && scene.places.size() == 1},
                     {extent.core.low_m[2],
                      extent.core.high_m[2] + mesh::fine_cells_above_skin * cells.core_m[2], cells.core_m[2]},
                     {extent.box.low_m[2], extent.tissue.high_m[2], cells.outer_m[2]},
                     {0, extent.box.high_m[2], cells.air_m}},
           .planes_m = planes_m};
+}
+
+void plan_four_points(const Scene& scene, const Resolution& cells, int axis, AxisPlan& plan) {
+  constexpr double reach_cells = 3;  // Of a probe, which must stay out of the PML.
+  plan.wavenumber_per_m = 2 * pi / cells.shortest_wave_m;
+  plan.largest_in_tissue_m = cells.outer_m[axis];
+  std::vector<double> points_m{scene.places.front().feed_m[axis]};
+  points_m.reserve(1 + scene.receivers.size());
+  for (const Receiver& receiver : scene.receivers) points_m.push_back(receiver.position_m[axis]);
+  for (const double at_m : points_m) {
+    plan.low_m = std::min(plan.low_m, at_m - reach_cells * wanted_cell_m(plan, at_m));
+    plan.high_m = std::max(plan.high_m, at_m + reach_cells * wanted_cell_m(plan, at_m));
+  }
 }
 
 void check_plane_spacing(const std::vector<double>& planes_m, double cell_m, std::vector<Fault>& faults) {
@@ -127,6 +144,7 @@ GridPlan plan_grid(const Scene& scene, const Extent& extent, const Resolution& r
     plan[axis].high_m = extent.box.high_m[axis];
     plan[axis].growth = resolution.growth;
     plan[axis].pml_cells = mesh::pml_cells;
+    if (resolution.four_points) plan_four_points(scene, resolution, axis, plan[axis]);
   }
   check_plane_spacing(plan[2].planes_m, resolution.feed_m[2], faults);
   refine_for_custom_antennas(scene, resolution, plan);
@@ -142,6 +160,15 @@ Grid lay_out_grid(const GridPlan& plan, const Scene& scene) {
     if ((scene.is_flat && scene.is_upright) || is_own_image(*scene.body, axis, half, grid.axes[1 - axis]))
       grid.axes[axis] = half;
   }
+  return grid;
+}
+
+Grid grid_of_run(Grid grid, const Scene& scene, const ImplantPlace& place) {
+  GridAxis& z = grid.axes[2];
+  if (z.outer_weights.empty() || scene.places.size() == 1 || !has_metal(scene.implant)) return grid;
+  const double half_m = antenna_half_size_m(scene.implant)[2] + mesh::feed_surroundings_m;
+  std::fill(z.outer_weights.begin() + z.nearest_node(place.feed_m[2] - half_m) - 1,
+            z.outer_weights.begin() + z.nearest_node(place.feed_m[2] + half_m) + 2, 0);
   return grid;
 }
 

@@ -22,6 +22,9 @@ using GridPlan = std::array<AxisPlan, 3>;
 /// With a mirror wherever the case allows one and antenna and body have it. The PML lies outside the box.
 [[nodiscard]] Grid lay_out_grid(const GridPlan& plan, const Scene& scene);
 
+/// Runs at several depths share planes and time step, but each has Yee's differences only at its own antenna.
+[[nodiscard]] Grid grid_of_run(Grid grid, const Scene& scene, const ImplantPlace& place);
+
 /// The box, with the images of its parts in the grid's mirrors.
 [[nodiscard]] Box with_images(Box box, const Grid& grid);
 

@@ -11,6 +11,8 @@ namespace endorange::mesh {
 inline constexpr int pml_cells = 8;  ///< Their echo is below -68 dB.
 /// Flat layers send nothing back from the side.
 inline constexpr double flat_margin_m = 20 * millimetre;
+/// Where they are slanted in the grid, they kink on the faces of the box, and high receivers see that.
+inline constexpr double slanted_margin_per_height = 0.9;
 /// Fat guides waves sideways, and a real body sends some back. The higher a receiver is, the more skin it
 /// sees.
 inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0.4,
@@ -19,7 +21,10 @@ inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0
 inline constexpr double side_margin_waves = 1.0 / 5, headroom_waves = 1.0 / 15, core_margin_waves = 1.0 / 11;
 /// An echo from deeper than this loss, there and back, changes the signal by under 1 %.
 inline constexpr double negligible_echo_db = 36;
-inline constexpr double farthest_echo_m = 60 * millimetre;
+/// The body is kept to so far below the antenna unless its loss is greater. Beyond, only as far as an
+/// interface in a shaped body or in flat layers sends back an echo that counts.
+inline constexpr double kept_below_m = 60 * millimetre, farthest_shaped_echo_m = 120 * millimetre,
+                        farthest_flat_echo_m = 500 * millimetre;
 inline constexpr double least_clearance_m = 6 * millimetre;  ///< From any antenna or receiver to the PML.
 inline constexpr double ten_gram_cube_m =
     22 * millimetre;  ///< SAR is averaged over so much around the antenna.
@@ -28,6 +33,20 @@ inline constexpr double ten_gram_cube_m =
 
 /// In the densest tissue at the top of the band. Below the least, waves no longer propagate as they should.
 inline constexpr double cells_per_wavelength = 16.5, least_cells_per_wavelength = 7;
+/// With four-point differences: on the signal's way, in the rest of the body, and across level layers there.
+inline constexpr double four_point_cells_per_wavelength = 9, outer_cells_per_wavelength = 4.5,
+                        outer_cells_across_layers = 6.5;
+inline constexpr double least_four_point_cells_per_wavelength = 4.4;
+inline constexpr double air_cells_per_wavelength = 18;  ///< Of the wave in air.
+/// Interfaces rather than waves limit four-point differences. Cells are so much finer across level layers,
+/// and up to so much for receivers close to the skin, as far as the signal's way then holds no more than so
+/// many.
+inline constexpr double finer_across_layers = 1.4, finer_near_skin = 1.65, most_refined_cells = 2e6;
+/// Their lag grows with the path, and with the fourth power of the cell. Longer paths than this get finer
+/// cells.
+inline constexpr double usual_path_waves = 3, finest_for_long_paths = 1.35;
+/// Beyond this, a receiver's signal runs sideways for too long for Yee's scheme.
+inline constexpr double farthest_yee_offset_m = 30 * millimetre;
 inline constexpr double largest_core_cell_m = 2 * millimetre;  ///< Long waves still need the skin resolved.
 inline constexpr double air_lag_rad =
     0.6 * degree;  ///< That the grid may add on the way to the highest receiver.

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/phantoms/flat_layers.hpp"
 #include "endorange/phantoms/implant.hpp"
+#include "endorange/support/vectors.hpp"
 #include "mesh/mesh_rules.hpp"
 
 namespace endorange {
@@ -56,21 +58,41 @@ void take_given_cells(const Scene& scene, Resolution& cells) {
   cells.growth = 0.14;
 }
 
-void choose_cells(const Scene& scene, Resolution& cells) {
+double aside_m(const Scene& scene, const Receiver& receiver) {
+  const Eigen::Vector3d apart_m =
+      as_vector(receiver.skin.position_m) - as_vector(scene.places.front().skin_m);
+  return scene.is_upright ? std::hypot(apart_m[0], apart_m[1]) : apart_m.norm();
+}
+
+double farthest_aside_m(const Scene& scene) {
+  double farthest_m = 0;
+  for (const Receiver& receiver : scene.receivers)
+    farthest_m = std::max(farthest_m, aside_m(scene, receiver));
+  return farthest_m;
+}
+
+/// Yee's scheme, corrected along z, is the quicker where all that matters travels that way.
+bool needs_four_points(const Scene& scene) {
+  if (!scene.solver.grid_corrected_tissues) return false;
+  if (!scene.is_upright || !scene.monitors.empty() || scene.exposure.is_wanted()) return true;
+  if (scene.solver.cell_m) return false;
+  if (scene.implant.kind == AntennaKind::point_dipole) return !scene.is_flat || farthest_aside_m(scene) > 0;
+  // An antenna's own fine cells set the time step and the larger error.
+  return farthest_aside_m(scene) > mesh::farthest_yee_offset_m;
+}
+
+void choose_yee_cells(const Scene& scene, Resolution& cells) {
   const double limit_m = std::min(near_field_cell_m(scene), mesh::largest_core_cell_m);
-  const double oblique = obliqueness(scene);
+  const double oblique = obliqueness(scene, false);
   const double z_m = cells.shortest_wave_m / mesh::cells_per_wavelength / (1 + 0.55 * oblique);
   // The fit that makes waves along z exact makes slanted ones fast, and wider cells slow those down again.
   // Receivers to the side, and a shaped body, get more of their signal by sideways paths.
-  const double side_m =
-      std::min({(1.75 - 0.1 * oblique) * z_m, scene.is_flat ? limit_m : cells.shortest_wave_m / 11, limit_m});
-  cells.core_m = {side_m, side_m, std::min(z_m, limit_m)};
-  if (!scene.is_upright) cells.core_m.fill(cells.core_m[2]);
-  cells.feed_m = cells.core_m;
+  const double side_m = std::min({scene.is_upright ? (1.75 - 0.1 * oblique) * z_m : z_m,
+                                  scene.is_flat ? limit_m : cells.shortest_wave_m / 11, limit_m});
+  cells.feed_m = cells.core_m = {side_m, side_m, std::min(z_m, limit_m)};
   if (scene.implant.kind != AntennaKind::point_dipole) {
     cells.core_m[2] = even_cell_m(cells.core_m[2]);
-    const double antenna_m = std::min(cells.core_m[2], antenna_cell_m(scene, scene.implant));
-    cells.feed_m = {antenna_m, antenna_m, antenna_m};
+    cells.feed_m.fill(std::min(cells.core_m[2], antenna_cell_m(scene, scene.implant)));
   }
   // What matters out there runs in fat or air, or crosses wet tissue along z.
   const double wave_m = air_wave_m(scene), outer_m = wave_m / 28;
@@ -80,6 +102,39 @@ void choose_cells(const Scene& scene, Resolution& cells) {
   cells.air_m = std::min(wave_m / 25, std::sqrt(mesh::air_lag_rad / grid_lag_rad(1, wave_m, air_path_m)));
   // Where the cells are far below the wavelength, they grow for long, and through near fields.
   cells.growth = z_m > limit_m ? 0.12 : 0.2;
+}
+
+bool reaches_air(const Scene& scene) {
+  return scene.places.front().depth_m <= 0 ||
+         std::ranges::any_of(scene.receivers, [](const Receiver& each) { return each.height_m >= 0; });
+}
+
+void choose_four_point_cells(const Scene& scene, const Extent& extent, Resolution& cells) {
+  const double limit_m = std::min(near_field_cell_m(scene), mesh::largest_core_cell_m);
+  const double wave_m = cells.shortest_wave_m, for_waves_m = wave_m / mesh::four_point_cells_per_wavelength;
+  const double plain_m = std::min(for_waves_m, limit_m);
+  const bool is_level = has_level_layers(scene);
+  cells.outer_m.fill(std::min(wave_m / mesh::outer_cells_per_wavelength, air_wave_m(scene) / 28));
+  const double oblique = obliqueness(scene, !is_level);
+  const double for_path =
+      std::pow(longest_path_m(scene, extent, is_level) / (mesh::usual_path_waves * wave_m), 0.25);
+  double refined_m = std::min(plain_m, for_waves_m / std::clamp(for_path, 1.0, mesh::finest_for_long_paths));
+  if (!is_level) refined_m = std::min(refined_m, plain_m / std::lerp(1.0, mesh::finer_near_skin, oblique));
+  const double core_m3 = (as_vector(extent.core.high_m) - as_vector(extent.core.low_m)).prod();
+  cells.core_m.fill(std::clamp(std::cbrt(core_m3 / mesh::most_refined_cells), refined_m, plain_m));
+  if (is_level && (reaches_air(scene) || !scene.monitors.empty())) {
+    cells.core_m[2] =
+        std::min(cells.core_m[2], for_waves_m / std::lerp(mesh::finer_across_layers, 1.8, oblique));
+    cells.outer_m[2] = wave_m / mesh::outer_cells_across_layers;
+  }
+  cells.feed_m = cells.core_m;
+  if (scene.implant.kind != AntennaKind::point_dipole) {
+    // Around metal the differences are Yee's, and so are the cells.
+    cells.feed_m.fill(std::min(even_cell_m(std::min(wave_m / mesh::cells_per_wavelength, limit_m)),
+                               antenna_cell_m(scene, scene.implant)));
+  }
+  cells.air_m = air_wave_m(scene) / mesh::air_cells_per_wavelength;
+  cells.growth = for_waves_m > limit_m ? 0.12 : 0.15;
 }
 
 void apply_fineness_and_grading(const SolverSettings& solver, Resolution& cells) {
@@ -98,14 +153,41 @@ std::complex<double> refractive_index(const Tissue& tissue, double frequency_hz)
   return std::sqrt(relative_permittivity(tissue, frequency_hz));
 }
 
-double obliqueness(const Scene& scene) {
-  if (!scene.is_upright) return 0;
-  double farthest_m = 0, lowest_m = HUGE_VAL;
+bool has_level_layers(const Scene& scene) {
+  constexpr double apart_m = 10 * millimetre;
+  if (!scene.is_flat) return false;
+  const Column column = scene.body->column(0, 0);
+  return are_alike(column, scene.body->column(apart_m, 0)) &&
+         are_alike(column, scene.body->column(0, apart_m));
+}
+
+double obliqueness(const Scene& scene, bool is_slanted) {
+  // A slanted skin sends some of every wave sideways.
+  const double aside = std::clamp(farthest_aside_m(scene) / (25 * millimetre), is_slanted ? 0.5 : 0, 1.0);
+  double lowest_m = scene.places.front().depth_m <= 0 ? -scene.places.front().depth_m : HUGE_VAL;
   for (const Receiver& receiver : scene.receivers) {
-    farthest_m = std::max(farthest_m, std::hypot(receiver.position_m[0], receiver.position_m[1]));
-    lowest_m = std::min(lowest_m, receiver.height_m);
+    if (receiver.height_m >= 0) lowest_m = std::min(lowest_m, receiver.height_m);
   }
-  return std::min(1.0, farthest_m / (25 * millimetre)) / (1 + std::abs(lowest_m) / (10 * millimetre));
+  return aside / (1 + lowest_m / (10 * millimetre));
+}
+
+double longest_path_m(const Scene& scene, const Extent& extent, bool without_depth) {
+  double longest_m = 0;
+  for (const ImplantPlace& place : scene.places) {
+    const Eigen::Vector3d feed_m = as_vector(place.feed_m);
+    for (const Receiver& receiver : scene.receivers) {
+      if (receiver.height_m < 0 && place.depth_m > 0) {
+        longest_m = std::max(longest_m, (as_vector(receiver.position_m) - feed_m).norm());
+      } else if (!without_depth) {
+        longest_m = std::max({longest_m, place.depth_m, -receiver.height_m});
+      }
+    }
+    if (scene.monitors.empty()) continue;
+    const Eigen::Vector3d corner_m =
+        (as_vector(extent.core.high_m) - feed_m).cwiseMax(feed_m - as_vector(extent.core.low_m));
+    longest_m = std::max(longest_m, corner_m.norm());
+  }
+  return longest_m;
 }
 
 double highest_receiver_m(const Scene& scene) {
@@ -118,7 +200,7 @@ double grid_lag_rad(double cell_m, double wavelength_m, double path_m) {
   return std::pow(2 * pi / wavelength_m, 3) * cell_m * cell_m * path_m / 24;
 }
 
-Resolution choose_resolution(const Scene& scene, std::vector<Fault>& faults) {
+Resolution choose_resolution(const Scene& scene, const Extent& extent, std::vector<Fault>& faults) {
   const double top_hz = scene.pulse.band().high_hz;
   const auto wavelength_m = [top_hz](const Tissue& tissue) {
     return speed_of_light_m_per_s / (top_hz * refractive_index(tissue, top_hz).real());
@@ -126,29 +208,35 @@ Resolution choose_resolution(const Scene& scene, std::vector<Fault>& faults) {
   const Tissue& densest = *std::ranges::min_element(scene.body->tissues(), {}, wavelength_m);
   const double shortest_m = wavelength_m(densest);
 
-  Resolution cells{.densest_tissue = densest.name, .shortest_wave_m = shortest_m};
+  Resolution cells{
+      .densest_tissue = densest.name, .shortest_wave_m = shortest_m, .four_points = needs_four_points(scene)};
   if (scene.solver.cell_m) {
     take_given_cells(scene, cells);
+  } else if (cells.four_points) {
+    choose_four_point_cells(scene, extent, cells);
   } else {
-    choose_cells(scene, cells);
+    choose_yee_cells(scene, cells);
   }
   apply_fineness_and_grading(scene.solver, cells);
-  // Chosen cells are coarser sideways only as far as the signal's direction allows.
+  // Yee's chosen cells are coarser sideways only as far as the signal's direction allows.
   cells.cells_per_wavelength =
-      shortest_m / (scene.solver.cell_m ? std::ranges::max(cells.core_m) : cells.core_m[2]);
-  cells.coarse = cells.cells_per_wavelength < mesh::least_cells_per_wavelength;
+      shortest_m /
+      (scene.solver.cell_m || cells.four_points ? std::ranges::max(cells.core_m) : cells.core_m[2]);
+  const double least_cells =
+      cells.four_points ? mesh::least_four_point_cells_per_wavelength : mesh::least_cells_per_wavelength;
+  cells.coarse = cells.cells_per_wavelength < least_cells;
   if (cells.coarse && !scene.solver.allow_coarse_cells) {
-    const std::string better = scene.solver.cell_m
-                                   ? fmt::format("use {:.3g} or less, or leave it out",
-                                                 0.995 * shortest_m / mesh::least_cells_per_wavelength *
-                                                     scene.solver.fineness / millimetre)
-                                   : "use 0.5 or more";
+    const std::string better =
+        scene.solver.cell_m
+            ? fmt::format("use {:.3g} or less, or leave it out",
+                          0.995 * shortest_m / least_cells * scene.solver.fineness / millimetre)
+            : "use 0.5 or more";
     faults.push_back(
         {scene.solver.cell_m ? "solver.cell_mm" : "solver.fineness",
          fmt::format(
              "the cells are too coarse for the pulse: {} gets {:.1f} cells per wavelength at {:g} GHz, "
              "and needs {:g}",
-             densest.name, cells.cells_per_wavelength, top_hz / gigahertz, mesh::least_cells_per_wavelength),
+             densest.name, cells.cells_per_wavelength, top_hz / gigahertz, least_cells),
          better + ", or set solver.allow_coarse_cells = true"});
   }
   std::ranges::move(antenna_grid_faults(scene.implant, cells.feed_m), std::back_inserter(faults));
@@ -156,7 +244,8 @@ Resolution choose_resolution(const Scene& scene, std::vector<Fault>& faults) {
     const Antenna& receiving = scene.antennas.front().antenna;
     double chosen_m = antenna_cell_m(scene, receiving);
     if (std::ranges::any_of(scene.receivers, [](const Receiver& each) { return each.height_m < 0; }))
-      chosen_m = std::min(chosen_m, cells.core_m[2] * scene.solver.fineness);
+      chosen_m = std::min({chosen_m, cells.core_m[2] * scene.solver.fineness,
+                           even_cell_m(shortest_m / mesh::cells_per_wavelength)});
     for (int axis = 0; axis < 3; ++axis) {
       // A size that the case gives is for tissue, so it gives way to this antenna's details.
       const double given_m = scene.solver.cell_m.value_or(Vec3{chosen_m, chosen_m, chosen_m})[axis];

@@ -32,18 +32,18 @@ std::pair<int, int> used_cells(const SampledAxis& axis) {
 
 }  // namespace
 
-// Linear, since a cubic would carry the jump at an interface into the cells around it.
+// A higher degree would carry the jump at an interface farther into the cells around it. Four-point
+// differences come with cells so large that a line would lose 6 % of a wave along each axis.
 std::vector<AxisWeight> axis_taps(const GridAxis& stored, const GridAxis& whole, bool at_centres,
                                   double place_m) {
-  constexpr double negligible = 1e-9;
+  const int each_side = stored.outer_weights.empty() ? 1 : 2;
   const auto position_m = [&](int cell) { return at_centres ? whole.centre_m(cell) : whole.nodes_m[cell]; };
-  int below = std::clamp(whole.nearest_node(place_m), 0, whole.cells() - 2);
-  if (below > 0 && position_m(below) > place_m) --below;
-  const double share = (place_m - position_m(below)) / (position_m(below + 1) - position_m(below));
-  std::vector<AxisWeight> taps;
-  for (const AxisWeight& tap : {AxisWeight{below, 1 - share}, AxisWeight{below + 1, share}}) {
-    if (tap.weight > negligible) taps.push_back(folded_weight(stored, at_centres, tap));
-  }
+  int below = std::min(whole.nearest_node(place_m), whole.cells() - 1);
+  if (position_m(below) > place_m) --below;
+  const int first = std::clamp(below + 1 - each_side, 0, whole.cells() - 2 * each_side);
+  std::vector<AxisWeight> taps =
+      lagrange_weights(whole, at_centres, place_m, position_m(first), position_m(first + 2 * each_side - 1));
+  for (AxisWeight& tap : taps) tap = folded_weight(stored, at_centres, tap);
   return taps;
 }
 

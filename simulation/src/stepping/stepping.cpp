@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "endorange/simulation/checkpoint.hpp"
 #include "endorange/support/cancellation.hpp"
@@ -61,6 +62,32 @@ class CheckpointKeeper {
   CancelScope shield_{nullptr};  ///< From here on, keep() alone answers the flag, and saves the state first.
 };
 
+/// Foretells the length of a run: as planned, and then by how fast the receivers' signals fall.
+class StepForecast {
+ public:
+  explicit StepForecast(const SteppingJob& job) : job_(job) {}
+
+  std::int64_t total_steps(std::int64_t steps, double decay_db) {
+    const double left_db = job_.stop_rule.decay_db - decay_db;
+    const auto now = static_cast<double>(steps), step_s = job_.model.time_step_s;
+    if (left_db <= 0) return std::max(steps, static_cast<std::int64_t>(job_.stop_rule.earliest_s / step_s));
+    decays_.emplace_back(now, decay_db);
+    // Tails fall ever more slowly, so the rate is that of the last third of the run.
+    const auto& [then, then_db] = *std::ranges::lower_bound(decays_, now * 2 / 3, {}, &Decay::first);
+    double left = decay_db > then_db + 1 ? left_db * (now - then) / (decay_db - then_db) : now / 2;
+    left = std::min({left, 2 * now, job_.stop_rule.latest_s / step_s - now});
+    return steps < job_.expected_steps * 9 / 10 && decay_db < job_.stop_rule.decay_db / 2
+               ? job_.expected_steps
+               : steps + std::llround(std::max(left, 0.0));
+  }
+
+ private:
+  using Decay = std::pair<double, double>;  ///< Steps, and dB.
+
+  const SteppingJob& job_;
+  std::vector<Decay> decays_;
+};
+
 }  // namespace
 
 SteppedModel step_model(const SteppingJob& job, const RunControl& control) {
@@ -70,11 +97,12 @@ SteppedModel step_model(const SteppingJob& job, const RunControl& control) {
   CheckpointKeeper keeper(control, job.fingerprint, simulation);
   const double setup_s = setting_up.elapsed_s();
 
-  run_until_signal_has_passed(simulation, job.stop_rule, [&] {
+  StepForecast forecast(job);
+  run_until_signal_has_passed(simulation, job.stop_rule, [&](double decay_db) {
     const std::int64_t steps = simulation.steps();
     if (control.ranks.is_first()) {
-      control.on_progress({steps, std::max(steps, job.expected_steps),
-                           static_cast<double>(steps * cells) / keeper.stepping_s()});
+      control.on_progress({steps, forecast.total_steps(steps, decay_db),
+                           static_cast<double>(steps * cells) / keeper.stepping_s(), decay_db});
     }
     keeper.keep();
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -19,13 +21,13 @@ class SweepClock {
 
   [[nodiscard]] std::size_t finished() const { return finished_; }
 
-  [[nodiscard]] Progress progress(std::string activity, const StepProgress& step, std::int64_t cells) const {
+  [[nodiscard]] Progress progress(const std::string& activity, const StepProgress& step,
+                                  std::int64_t cells) const {
     const auto steps = static_cast<double>(step.steps);
-    const auto expected =
-        static_cast<double>(last_steps_ > 0 ? std::max(last_steps_, step.steps) : step.expected_steps);
+    const auto expected = static_cast<double>(last_steps_ > step.steps ? last_steps_ : step.expected_steps);
     const auto later_runs =
         std::floor(static_cast<double>(runs_ - finished_ - 1) / static_cast<double>(at_once_));
-    Progress progress{std::move(activity),
+    Progress progress{fmt::format("{}, step {}, {:.0f} dB down", activity, step.steps, step.decay_db + 0.0),
                       (static_cast<double>(finished_) + steps / expected) / static_cast<double>(runs_)};
     if (step.cell_updates_per_s > 0) {
       const double steps_left = expected * (1 + later_runs) - steps;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/postproc/scattering.hpp"
 #include "endorange/postproc/spectrum.hpp"
 #include "endorange/simulation/device_choice.hpp"
 #include "endorange/study/case.hpp"
@@ -29,6 +30,37 @@ std::array<std::vector<Complex>, 3> field_spectra(const ReceiverTrace& receiver,
   return spectra;
 }
 
+FrequencyGrid compared_frequencies(Band band) {
+  constexpr std::size_t points = 29;
+  return {band.low_hz, (band.high_hz - band.low_hz) / (points - 1), points};
+}
+
+std::optional<double> s11_change(const Traces& from, const Traces& to, Band band) {
+  if (from.ports.empty()) return std::nullopt;
+  const auto reflection = [&](const Traces& traces) {
+    ScatteringSweep sweep{compared_frequencies(band), {traces.ports.front().resistance_ohm}};
+    sweep.measure(std::span(traces.ports).first(1), traces.interval_s, 0);
+    return sweep.s[0][0];
+  };
+  const std::vector<Complex> first = reflection(from), second = reflection(to);
+  double largest = 0;
+  for (std::size_t point = 0; point < first.size(); ++point)
+    largest = std::max(largest, std::abs(second[point] - first[point]));
+  return largest;
+}
+
+std::optional<double> sar_change(const std::optional<Exposure>& from, const std::optional<Exposure>& to) {
+  std::optional<double> largest;
+  for (std::size_t number = 0; from && to && number < from->absorptions.size(); ++number) {
+    for (std::size_t limit = 0; limit < sar_limits.size(); ++limit) {
+      const auto first_w = from->absorptions[number].largest_input_w(limit),
+                 second_w = to->absorptions[number].largest_input_w(limit);
+      if (first_w && second_w) largest = std::max(largest.value_or(0), std::abs(*first_w / *second_w - 1));
+    }
+  }
+  return largest;
+}
+
 double chosen_depth_m(const std::vector<double>& depths_m, std::optional<double> wanted_m) {
   if (!wanted_m) return depths_m[depths_m.size() / 2];
   const double nearest_m =
@@ -41,8 +73,7 @@ double chosen_depth_m(const std::vector<double>& depths_m, std::optional<double>
 }  // namespace
 
 std::vector<PulseChange> pulse_changes(const Traces& from, const Traces& to, Band band) {
-  constexpr std::size_t points = 29;
-  const FrequencyGrid frequencies{band.low_hz, (band.high_hz - band.low_hz) / (points - 1), points};
+  const FrequencyGrid frequencies = compared_frequencies(band);
   const SpectrumSampler sample_from(from.samples(), from.interval_s, frequencies),
       sample_to(to.samples(), to.interval_s, frequencies);
   std::vector<PulseChange> changes;
@@ -52,7 +83,7 @@ std::vector<PulseChange> pulse_changes(const Traces& from, const Traces& to, Ban
     double first_energy = 0, second_energy = 0;
     Complex cross_before,
         turn;  // The cross-spectrum's mean turn from one frequency to the next is the delay.
-    for (std::size_t point = 0; point < points; ++point) {
+    for (std::size_t point = 0; point < frequencies.count; ++point) {
       Complex cross;
       for (int axis = 0; axis < 3; ++axis) {
         cross += second[axis][point] * std::conj(first[axis][point]);
@@ -109,7 +140,9 @@ ConvergenceOutcome converge_study(const StudyRequest& request, std::optional<dou
           .wider = convergence_box_scale,
           .finer_grid_shape = second.grid_shape,
           .depth_per_delay_m_per_s = own.value().summary().speed_in_body_m_per_s,
-          .changes = pulse_changes(first.traces, second.traces, fields.pulse.band())};
+          .changes = pulse_changes(first.traces, second.traces, fields.pulse.band()),
+          .s11_change = s11_change(first.traces, second.traces, fields.pulse.band()),
+          .sar_change = sar_change(first.monitored.exposure, second.monitored.exposure)};
 }
 
 }  // namespace endorange

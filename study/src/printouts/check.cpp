@@ -127,6 +127,14 @@ Printout printout(const ConvergenceOutcome& outcome) {
   add("delay", "ps", "delay_ps", &PulseChange::delay_s, 1 / picosecond);
   add("level", "dB", "level_db", &PulseChange::level_db, 1);
   add("range", "mm", "range_mm", &PulseChange::delay_s, outcome.depth_per_delay_m_per_s / millimetre);
+  if (outcome.s11_change) {
+    text += fmt::format("S11    changes by at most {:.3f}, as a complex number\n", *outcome.s11_change);
+    json["largest_change"]["s11"] = *outcome.s11_change;
+  }
+  if (outcome.sar_change) {
+    text += fmt::format("SAR    changes by at most {:.1f} %, over 1 g and 10 g\n", 100 * *outcome.sar_change);
+    json["largest_change"]["sar_percent"] = 100 * *outcome.sar_change;
+  }
   return {text, json_line(json)};
 }
 

@@ -25,6 +25,7 @@ struct ChannelFigures {
 [[nodiscard]] std::vector<ChannelFigures> channel_figures(const Traces& traces, double sent_energy_j);
 
 /// The path loss of a steady sine at each frequency: the power sent over the mean of |E × H|.
+/// Infinite in a null, and where the traces cannot resolve so weak a signal.
 [[nodiscard]] std::vector<double> path_loss_spectrum_db(const Traces& traces, double sent_energy_j,
                                                         std::size_t receiver,
                                                         const FrequencyGrid& frequencies);

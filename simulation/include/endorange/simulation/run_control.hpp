@@ -11,8 +11,9 @@ namespace endorange {
 
 struct StepProgress {
   std::int64_t steps = 0;
-  std::int64_t expected_steps = 0;  ///< Never less than `steps`.
+  std::int64_t expected_steps = 0;  ///< In all. Never less than `steps`.
   double cell_updates_per_s = 0;
+  double decay_db = 0;  ///< Of the receiver that is nearest to its own peak.
 };
 
 /// How a simulation is followed and carried out. None of it changes the fields.

@@ -16,9 +16,11 @@ struct StopRule {
   int steps_between_checks = 96;
 };
 
-/// Steps until the rule holds, calling `after_check` each time it is tested. Throws std::runtime_error if at
-/// `latest_s` a receiver's signal is still so strong that its spectrum would be wrong.
+/// Steps until the rule holds, and after each test of it gives `after_check` the least decay in dB. Throws
+/// std::runtime_error if at `latest_s` a receiver's signal is still so strong that its spectrum would be
+/// wrong.
 void run_until_signal_has_passed(
-    Simulation& simulation, const StopRule& rule, const std::function<void()>& after_check = [] {});
+    Simulation& simulation, const StopRule& rule,
+    const std::function<void(double)>& after_check = [](double /*decay_db*/) {});
 
 }  // namespace endorange

@@ -24,6 +24,9 @@ struct ConvergenceOutcome {
   std::array<int, 3> finer_grid_shape{};
   double depth_per_delay_m_per_s = 0;  ///< The mean speed in the tissue above the implant.
   std::vector<PulseChange> changes;    ///< From the case's own run to the finer one.
+  std::optional<double> s11_change{};  ///< The largest in the band, of the complex value.
+  std::optional<double>
+      sar_change{};  ///< The largest, relative, of the peaks over 1 g and 10 g for 1 W offered.
 };
 
 /// Simulates one depth as the case has it, and again with finer cells in a larger box. Writes no file.

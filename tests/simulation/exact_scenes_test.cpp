@@ -1,0 +1,190 @@
+#include "exact_scenes.hpp"
+
+#include <fmt/ranges.h>
+
+#include <boost/test/unit_test.hpp>
+
+#include "../solver/random_model.hpp"
+
+using namespace endorange;
+using namespace endorange::testing;
+
+namespace {
+
+Eigen::Vector3d any_direction(RandomEngine& random) {
+  const double z = real_between(random, -1, 1), turn = real_between(random, 0, 2 * pi),
+               level = std::sqrt(1 - z * z);
+  return {level * std::cos(turn), level * std::sin(turn), z};
+}
+
+/// About a level axis at `azimuth_rad`.
+Eigen::Matrix3d slanted_by(double slant_rad, double azimuth_rad) {
+  return Eigen::AngleAxisd(slant_rad, Eigen::Vector3d(-std::sin(azimuth_rad), std::cos(azimuth_rad), 0))
+      .toRotationMatrix();
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(muscle_paths)
+
+namespace {
+
+/// The worst complex error of E, 40 mm from a dipole in each of `directions`.
+double worst_in_muscle(const Eigen::Vector3d& dipole, const std::vector<Eigen::Vector3d>& directions) {
+  constexpr double path_m = 40e-3;
+  const Eigen::Vector3d feed_m{0, 0, -0.2};
+  FieldSettings settings{.body = LayerSettings{{{"muscle", std::nullopt}}},
+                         .own_tissues = {},
+                         .antenna = {.kind = AntennaKind::point_dipole, .disc = {}},
+                         .depths_m = {},
+                         .pulse = {},
+                         .receivers = {},
+                         .solver = {},
+                         .position_m = as_vec3(feed_m),
+                         .direction = as_vec3(dipole)};
+  for (const Eigen::Vector3d& direction : directions)
+    settings.receivers.points_m.push_back(as_vec3(feed_m + path_m * direction.normalized()));
+  const FieldPlan plan(settings);
+  const Traces traces = plan.simulate(plan.depths_m().front()).traces;
+
+  const Eigen::Matrix3d turn =
+      Eigen::Quaterniond::FromTwoVectors(Eigen::Vector3d::UnitX(), dipole).toRotationMatrix();
+  const Tissue muscle_tissue = find_tissue("muscle", {}, "");
+  TraceError worst;
+  for (std::size_t receiver = 0; receiver < directions.size(); ++receiver) {
+    std::vector<Eigen::Vector3cd> exact;
+    for (const double frequency_hz : frequencies_in(settings.pulse.band())) {
+      const exact::Field e =
+          exact::unbounded(relative_permittivity(muscle_tissue, frequency_hz), frequency_hz,
+                           as_vec3(turn.transpose() * directions[receiver].normalized() * path_m));
+      exact.emplace_back(turn * Eigen::Vector3cd(e.data()));
+    }
+    worst.keep_worst(trace_error(traces, receiver, settings.pulse.band(), exact));
+  }
+  BOOST_TEST_MESSAGE(fmt::format("dipole along ({:5.2f}), {:2} directions: {}, complex {:.1f} %; expected {}",
+                                 fmt::join(as_vec3(dipole), ", "), directions.size(), in_words(worst),
+                                 100 * worst.complex, in_words(plan.summary().expected_error)));
+  return worst.complex;
+}
+
+constexpr double promised_in_muscle = 0.04;
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(across_the_dipole) {
+  BOOST_TEST(worst_in_muscle({1, 0, 0}, {{0, 1, 0}, {0, 0, 1}, {0, 1, 1}}) < promised_in_muscle);
+}
+
+BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) {
+  BOOST_TEST(worst_in_muscle({1, 0, 0},
+                             {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}, {1, 1, 0}, {1, 1, 1}}) <
+             promised_in_muscle);
+  RandomEngine random = random_stream(17, {});
+  for (int dipole = 0; dipole < 2; ++dipole) {
+    std::vector<Eigen::Vector3d> directions{{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, {1, 1, 0}, {-1, 1, -1}};
+    while (directions.size() < 40) directions.push_back(any_direction(random));
+    BOOST_TEST(worst_in_muscle(any_direction(random), directions) < promised_in_muscle);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(slanted_layers)
+
+namespace {
+
+void check_slant(double slant_deg, double azimuth_deg, const Vec3& direction,
+                 const std::vector<Vec3>& receivers_m) {
+  const LayeredScene layers{{{{"skin_dry", 2e-3}, {"fat", 8e-3}, {"muscle", std::nullopt}}},
+                            25e-3,
+                            direction,
+                            receivers_m,
+                            {},
+                            slanted_by(slant_deg * degree, azimuth_deg * degree)};
+  const FieldPlan plan(layers.scene());
+  TraceError worst;
+  for (const TraceError& error : layers.errors(plan)) worst.keep_worst(error);
+  BOOST_TEST_MESSAGE(fmt::format("slant {:2g} deg towards {:2g} deg, dipole along ({:g}): {}", slant_deg,
+                                 azimuth_deg, fmt::join(direction, ", "), in_words(worst)));
+  BOOST_TEST(worst.amplitude < 0.05);
+  BOOST_TEST(worst.phase_rad < 4 * degree);
+  BOOST_TEST(worst.delay_s < 3 * picosecond);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(above_the_implant) { check_slant(30, 0, {1, 0, 0}, {{0, 0, 4e-3}, {0, 0, 10e-3}}); }
+
+BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) {
+  const std::vector<Vec3> receivers_m{{0, 0, 1e-3},     {0, 0, 10e-3},    {0, 0, 40e-3},
+                                      {20e-3, 0, 2e-3}, {0, 20e-3, 2e-3}, {-20e-3, 10e-3, 10e-3}};
+  check_slant(30, 40, {1, 0, 0}, receivers_m);
+  check_slant(0, 0, {1, 0, 0}, receivers_m);
+  check_slant(10, 0, {1, 0, 0}, receivers_m);
+  check_slant(20, 0, {1, 0, 0}, receivers_m);
+  check_slant(45, 0, {1, 0, 0}, receivers_m);
+  check_slant(45, 0, {0, 1, 0}, receivers_m);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(random_scenes)
+
+namespace {
+
+/// Band, layers, depth, slant, the dipole's direction and the receivers' places are all drawn.
+LayeredScene random_scene(std::uint64_t seed) {
+  RandomEngine random = random_stream(seed, {3});
+  constexpr std::array pulses{
+      Pulse{}, Pulse{}, Pulse{0.9e9, 0.2e9}, Pulse{2.45e9, 0.5e9}, Pulse{3e9, 1.5e9}, Pulse{6.5e9, 0.5e9}};
+  constexpr std::array organs{"heart", "lung_inflated", "liver", "blood", "muscle", "stomach"};
+  LayeredScene layers;
+  layers.pulse = pulses.at(random() % pulses.size());
+  const double scale = std::min(1.0, 4.1e9 / layers.pulse.center_hz);
+  layers.body.layers = {{"skin_dry", real_between(random, 1e-3, 3e-3)},
+                        {"fat", real_between(random, 3e-3, 20e-3)},
+                        {"muscle", real_between(random, 5e-3, 20e-3)},
+                        {organs.at(random() % organs.size()), std::nullopt}};
+  layers.depth_m = scale * real_between(random, 12e-3, 55e-3);
+  if (whole_between(random, 0, 1) == 0) layers.direction = as_vec3(any_direction(random));
+  if (whole_between(random, 0, 2) == 0)
+    layers.grid_axes = slanted_by(real_between(random, 0.05, pi / 4), real_between(random, 0, 2 * pi));
+  const double aside_m = whole_between(random, 0, 2) == 0 ? 0 : scale * real_between(random, 5e-3, 30e-3);
+  for (int receiver = 0; receiver < 2; ++receiver) {
+    layers.receivers_m.push_back({aside_m * real_between(random, -1, 1),
+                                  aside_m * real_between(random, -1, 1),
+                                  1e-3 * std::exp(real_between(random, 0, std::log(60)))});
+  }
+  return layers;
+}
+
+void check_expected_errors(std::uint64_t first_seed, std::size_t scenes) {
+  std::vector<double> overestimates;
+  std::size_t exceeded = 0;
+  for (std::uint64_t seed = first_seed; seed < first_seed + scenes; ++seed) {
+    const LayeredScene layers = random_scene(seed);
+    const FieldPlan plan(layers.scene());
+    const FieldError& expected = plan.summary().expected_error;
+    TraceError worst;
+    for (const TraceError& error : layers.errors(plan)) worst.keep_worst(error);
+    const std::array ratios{expected.amplitude / worst.amplitude, expected.phase_rad / worst.phase_rad,
+                            expected.delay_s / worst.delay_s};
+    overestimates.insert(overestimates.end(), ratios.begin(), ratios.end());
+    if (std::ranges::min(ratios) < 1) ++exceeded;
+    BOOST_TEST_MESSAGE(fmt::format("scene {}: {}, expected {}", seed, in_words(worst), in_words(expected)));
+  }
+  std::ranges::sort(overestimates);
+  const double median = overestimates[overestimates.size() / 2];
+  BOOST_TEST_MESSAGE(
+      fmt::format("{} of {} scenes exceed what was expected, which is {:.1f} times the error in the median",
+                  exceeded, scenes, median));
+  BOOST_TEST(20 * exceeded <= scenes);
+  BOOST_TEST(median < 3);
+}
+
+}  // namespace
+
+// The rules were fitted to seeds below 3000.
+BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) { check_expected_errors(3000, 200); }
+
+BOOST_AUTO_TEST_SUITE_END()
