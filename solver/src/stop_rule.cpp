@@ -10,6 +10,8 @@ namespace endorange {
 namespace {
 
 constexpr double least_usable_decay_db = 40;
+/// Waves below the band linger over a wide surface, so it need fall by 20 dB less.
+constexpr double pooled_allowance = 100;
 
 /// Proportional to the energy density in vacuum. Unlike one component, it has no nulls.
 double energy_density(const ReceiverTrace& receiver, std::size_t sample) {
@@ -35,17 +37,23 @@ class DecayMeter {
   explicit DecayMeter(std::size_t receivers) : peaks_(receivers) {}
 
   /// The least decay of any receiver; 0 for one that nothing has reached.
-  double least_decay_db(const Traces& traces, double window_s) {
+  double least_decay_db(const Traces& traces, const StopRule& rule) {
     const auto window =
-        std::min(traces.samples(), 1 + static_cast<std::size_t>(window_s / traces.interval_s));
-    double highest_ratio = 0;
+        std::min(traces.samples(), 1 + static_cast<std::size_t>(rule.window_s / traces.interval_s));
+    double highest_ratio = 0, pooled_peak = 0, pooled_level = 0;
     for (std::size_t index = 0; index < peaks_.size(); ++index) {
       const ReceiverTrace& receiver = traces.receivers[index];
       double& peak = peaks_[index];
       peak = std::max(peak, strongest_since(receiver, samples_seen_));
       const double level = strongest_since(receiver, traces.samples() - window);
+      if (index >= rule.first_pooled && index < rule.end_pooled) {
+        pooled_peak = std::max(pooled_peak, peak);
+        pooled_level = std::max(pooled_level, level);
+        continue;
+      }
       highest_ratio = std::max(highest_ratio, peak > 0 ? level / peak : 1);
     }
+    if (pooled_peak > 0) highest_ratio = std::max(highest_ratio, pooled_level / pooled_peak / pooled_allowance);
     samples_seen_ = traces.samples();
     return -10 * std::log10(highest_ratio);
   }
@@ -60,7 +68,7 @@ class DecayMeter {
 void run_until_signal_has_passed(Simulation& simulation, const StopRule& rule,
                                  const std::function<void(double)>& after_check) {
   DecayMeter meter(simulation.traces().receivers.size());
-  const auto measure = [&] { return meter.least_decay_db(simulation.traces(), rule.window_s); };
+  const auto measure = [&] { return meter.least_decay_db(simulation.traces(), rule); };
   // The test comes first, so that a simulation that was resumed ends where an unbroken one does.
   double decay_db = simulation.steps() > 0 ? measure() : 0;
   for (;;) {

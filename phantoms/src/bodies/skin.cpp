@@ -84,6 +84,8 @@ std::optional<SkinPoint> nearest_skin(const Body& body, const Vec3& point_m, dou
   for (const Vector3d& way : ways) {
     if (way.norm() > 3) try_way(way.normalized());
   }
+  // From far away all of these may miss. Just under the origin, a body in the frame of its site has tissue.
+  try_way((Vector3d(0, 0, -0.5 * millimetre) - from_m).normalized());
   if (!best) return std::nullopt;
   for (int halving = 3; halving < 9; ++halving) {
     const Vector3d middle = *best, first = middle.unitOrthogonal(), second = middle.cross(first);

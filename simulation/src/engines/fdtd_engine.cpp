@@ -47,7 +47,14 @@ double travel_time_s(const Scene& scene, const ImplantPlace& place) {
     longest_s = std::max(longest_s, scene.is_upright ? std::hypot(x_m, y_m, z_m) / speed_of_light_m_per_s
                                                      : path_time_s(scene, place.feed_m, receiver.position_m));
   }
-  return longest_s + (scene.is_upright ? path_time_s(scene, place.feed_m, place.skin_m) : 0);
+  const double exit_s = path_time_s(scene, place.feed_m, place.skin_m);
+  if (scene.is_upright) longest_s += exit_s;
+  const auto [x_m, y_m, z_m] = place.skin_m;
+  for (const Vec3& point_m : scene.surface.points_m)
+    longest_s =
+        std::max(longest_s, exit_s + std::hypot(point_m[0] - x_m, point_m[1] - y_m, point_m[2] - z_m) /
+                                         speed_of_light_m_per_s);
+  return longest_s;
 }
 
 struct FdtdEngine final : FieldEngine {
@@ -69,6 +76,7 @@ struct FdtdEngine final : FieldEngine {
     throw_if_any(faults);
 
     for (const Receiver& receiver : own.receivers) probes.push_back(probe_at(receiver));
+    for (const Vec3& point_m : own.surface.points_m) probes.push_back({point_m});
     extent.box = with_images(extent.box, grid);
     digest = scene_digest(own, extent.box, grid);
     if (resolution.four_points) digest.add("four points");
@@ -91,8 +99,9 @@ struct FdtdEngine final : FieldEngine {
     const MonitorPlan monitors = monitors_at(own.places.front());
     plan_summary.memory_bytes = monitors.checked_memory_bytes(plan_summary.memory_bytes);
     constexpr double bytes_per_receiver_sample = 7 * sizeof(float);
-    plan_summary.disk_bytes = monitors.costs().disk_bytes +
-                              bytes_per_receiver_sample * static_cast<double>(probes.size()) * most_samples();
+    plan_summary.disk_bytes = monitors.costs().disk_bytes + bytes_per_receiver_sample *
+                                                                static_cast<double>(own.receivers.size()) *
+                                                                most_samples();
   }
 
   [[nodiscard]] const ImplantPlace& deepest() const {
@@ -140,7 +149,9 @@ struct FdtdEngine final : FieldEngine {
             .window_s = 1 / std::max(pulse.band().low_hz, pulse.center_hz / 2),
             .earliest_s = arrival_s(place) + 3 * pulse.sigma_s(),
             .latest_s =
-                ringing_s + 4 * (expected_duration_s(place) + 2 * (own.pulse.delay_s() - pulse.delay_s()))};
+                ringing_s + 4 * (expected_duration_s(place) + 2 * (own.pulse.delay_s() - pulse.delay_s())),
+            .first_pooled = own.receivers.size(),
+            .end_pooled = probes.size()};
   }
 
   [[nodiscard]] double checked_memory_bytes(const std::array<double, 3>& cells,
@@ -276,7 +287,7 @@ FieldEngines make_fdtd_engines(const FieldSettings& settings) {
   std::vector<Fault> faults;
   FieldEngines engines;
   for (Scene& scene : resolve_scenes(settings, faults))
-    engines.push_back(make_fdtd_engine(std::move(scene), faults));
+    engines.push_back(make_surface_engine(std::move(scene), faults));
   return engines;
 }
 

@@ -27,6 +27,9 @@ using FieldEngines = std::vector<std::shared_ptr<const FieldEngine>>;
 [[nodiscard]] std::unique_ptr<FieldEngine> make_fdtd_engine(Scene scene, std::vector<Fault> faults = {},
                                                             std::size_t sender = 0);
 
+/// The same, but far receivers and the far field follow from a surface near the body, if the scene has any.
+[[nodiscard]] std::unique_ptr<FieldEngine> make_surface_engine(Scene scene, std::vector<Fault> faults);
+
 // One for each scene.
 [[nodiscard]] FieldEngines make_fdtd_engines(const FieldSettings& settings);
 /// For a case with receiving antennas: the fields without them, and the links with them.

@@ -64,7 +64,11 @@ void add_frame(Digest& digest, const Scene& scene) {
   const auto& [origin_m, axes] = scene.frame;
   for (const Vec3& vector : {origin_m, axes[0], axes[1], scene.places.front().feed_m})
     add_point(digest, vector);
-  for (const auto& [position_m, height_m, skin, direction] : scene.receivers) {
+  add_receiver_points(digest, scene.receivers);
+}
+
+void add_receiver_points(Digest& digest, const std::vector<Receiver>& receivers) {
+  for (const auto& [position_m, height_m, skin, direction] : receivers) {
     for (const Vec3& vector : {position_m, skin.position_m, skin.normal, direction})
       add_point(digest, vector);
   }
@@ -72,8 +76,8 @@ void add_frame(Digest& digest, const Scene& scene) {
 
 Digest scene_digest(const Scene& scene, const Box& box, const Grid& grid) {
   const auto& [body, flat_in_grid, upright_in_grid, implant, places_by_run, receivers, antennas, pulse,
-               solver, monitors_by_plan, exposure_by_plan, frame, heights, region_in_body, picture_axis] =
-      scene;
+               solver, monitors_by_plan, exposure_by_plan, frame, heights, region_in_body, picture_axis,
+               radiation_by_surface_engine, whole_in_box, surface] = scene;
   Digest digest;
   digest.add(field_model_revision).add(body->digest());
   add_lengths(digest, box.low_m);
@@ -88,6 +92,7 @@ Digest scene_digest(const Scene& scene, const Box& box, const Grid& grid) {
                fineness_in_grid, scale_in_box, graded_in_grid, symmetry_in_grid, decay_db] = solver;
   digest.add(grid_corrected_tissues).add(decay_db);
   add_frame(digest, scene);
+  for (const Vec3& point_m : surface.points_m) add_point(digest, point_m);
   return digest;
 }
 

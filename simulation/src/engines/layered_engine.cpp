@@ -26,9 +26,9 @@ void check_exact_fields_exist(const FieldSettings& settings) {
     faults.push_back({"solver.engine", "the layered engine takes a point dipole only",
                       R"(give "fdtd", or set implant.antenna to "point_dipole")"});
   }
-  if (!settings.monitors.empty() || settings.exposure.is_wanted()) {
+  if (!settings.monitors.empty() || !settings.radiation_hz.empty() || settings.exposure.is_wanted()) {
     faults.push_back({"solver.engine", "the layered engine gives fields at the receivers only",
-                      R"(give "fdtd", or leave out [fields] and [exposure])"});
+                      R"(give "fdtd", or leave out [fields], [exposure] and [radiation])"});
   }
   throw_if_any(std::move(faults));
 }

@@ -23,6 +23,7 @@ FieldSettings link_settings(FieldSettings settings) {
   if (!settings.receivers.is_by_points()) settings.receivers = {{receiving.height_m}, {receiving.offset_m}};
   settings.monitors.clear();
   settings.exposure = {};
+  settings.radiation_hz.clear();
   return settings;
 }
 

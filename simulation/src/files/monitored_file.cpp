@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "monitors/volume_writer.hpp"
 
 namespace endorange {
@@ -46,6 +48,25 @@ void persist_exposure(const Hdf5Archive& group, Exposure& exposure) {
     persist_absorption(group.at(frames[n]), exposure.absorptions[n], exposure.materials.size());
 }
 
+/// The pattern goes by θ, φ, the θ or φ part, and its real or imaginary part.
+void persist_radiation(const Hdf5Archive& group, Radiation& radiation) {
+  std::vector<double> parts;
+  for (const auto& [theta, phi] : radiation.pattern)
+    parts.insert(parts.end(), {theta.real(), theta.imag(), phi.real(), phi.imag()});
+  parts.resize(std::size_t{4} * Radiation::thetas * Radiation::phis, NAN);
+  group.list("pattern", parts, "", {Radiation::thetas, Radiation::phis, 2, 2});
+  group.attribute("frequency_hz", radiation.frequency_hz);
+  group.attribute("accepted_share", radiation.accepted_share);
+  group.attribute("peak_directivity", radiation.peak_directivity);
+  group.attribute("peak_direction", radiation.peak_direction);
+  if (group.has_attribute("efficiency", radiation.efficiency.has_value())) {
+    if (!radiation.efficiency) radiation.efficiency = 0;
+    group.attribute("efficiency", *radiation.efficiency);
+  }
+  for (std::size_t at = 0; group.reading() && radiation.peak_directivity > 0 && at < parts.size(); at += 4)
+    radiation.pattern.push_back({{{parts[at], parts[at + 1]}, {parts[at + 2], parts[at + 3]}}});
+}
+
 void persist_map(const Hdf5Archive& group, FieldMap& map) {
   group.list("across_m", map.across_nodes_m, "m");
   group.list("up_m", map.up_nodes_m, "m");
@@ -66,6 +87,11 @@ void persist_monitored_fields(const Hdf5Archive& root, MonitoredFields& monitore
     if (!monitored.exposure) monitored.exposure = Exposure{};
     persist_exposure(root.at("exposure"), *monitored.exposure);
   }
+  const Hdf5Archive far = root.at("radiation");
+  for (std::size_t n = 0;
+       root.has("radiation", true) && far.has(std::to_string(n), n < monitored.radiation.size()); ++n)
+    persist_radiation(far.at(std::to_string(n)),
+                      root.reading() ? monitored.radiation.emplace_back() : monitored.radiation[n]);
   if (!root.has("maps", !monitored.maps.empty())) return;
   const Hdf5Archive maps = root.at("maps");
   for (std::size_t n = 0; maps.has(std::to_string(n), n < monitored.maps.size()); ++n)

@@ -15,6 +15,19 @@ namespace {
 
 double longest_wave_m(const Scene& scene) { return speed_of_light_m_per_s / scene.pulse.band().low_hz; }
 
+/// From the skin above the implant to the farthest receiver in the air, along the axes of `axes`.
+double air_path_m(const Scene& scene, std::initializer_list<int> axes) {
+  double longest_m = 0;
+  for (const Receiver& receiver : scene.receivers) {
+    for (const int axis : axes) {
+      if (receiver.height_m >= 0)
+        longest_m =
+            std::max(longest_m, std::abs(receiver.position_m[axis] - scene.places.front().skin_m[axis]));
+    }
+  }
+  return longest_m;
+}
+
 double side_margin_m(const Scene& scene, double highest_m) {
   double margin_m = mesh::shaped_margin_m + mesh::margin_per_height * highest_m;
   if (scene.is_flat) {
@@ -23,7 +36,8 @@ double side_margin_m(const Scene& scene, double highest_m) {
   }
   margin_m = std::min(margin_m, mesh::widest_shaped_margin_m);
   return scene.solver.box_scale *
-         scene.solver.margin_m.value_or(std::max(margin_m, longest_wave_m(scene) * mesh::side_margin_waves));
+         scene.solver.margin_m.value_or(std::max({margin_m, longest_wave_m(scene) * mesh::side_margin_waves,
+                                                  mesh::margin_per_path * air_path_m(scene, {0, 1, 2})}));
 }
 
 double side_margin_m(const Scene& scene) { return side_margin_m(scene, highest_receiver_m(scene)); }
@@ -153,7 +167,8 @@ Extent upright_extent(const Scene& scene) {
   double bottom_m = antenna_m - below_m;
   if (scene.exposure.is_wanted())
     bottom_m = std::min(bottom_m, antenna_m - std::min(mesh::ten_gram_cube_m, kept_m));
-  double top_m = highest_m + 2 * headroom_m(scene);
+  double top_m = highest_m + std::max(2 * headroom_m(scene), scene.solver.box_scale * mesh::margin_per_path *
+                                                                 air_path_m(scene, {0, 1}));
   for (const Receiver& receiver : scene.receivers) {
     bottom_m = std::min(bottom_m, receiver.skin.position_m[2] - mesh::least_clearance_m);
     top_m = std::max(top_m, receiver.position_m[2] + headroom_m(scene));
@@ -189,6 +204,18 @@ Extent general_extent(const Scene& scene) {
     if (scene.body->tissue(feed_m) != outside_air) way = enclosing(way, bounds);
     box = enclosing(
         box, widened(bounds, scene.solver.box_scale * longest_wave_m(scene) * mesh::side_margin_waves));
+  }
+  if (scene.whole_body) {
+    // What radiates leaves by all the skin that is about as near as the nearest.
+    Box core = widened(enclosing(way, widened(around(place.feed_m), place.depth_m)), core_margin_m(scene));
+    const Box tissue =
+        widened(enclosing(*scene.whole_body, around(place.feed_m, antenna_half_size_m(scene.implant))),
+                mesh::least_clearance_m / 2);
+    for (int axis = 0; axis < 3; ++axis) {
+      core.low_m[axis] = std::max(core.low_m[axis], tissue.low_m[axis]);
+      core.high_m[axis] = std::min(core.high_m[axis], tissue.high_m[axis]);
+    }
+    return {enclosing(box, tissue), core, tissue};
   }
   const double highest_m = std::max(0.0, std::ranges::max(ends, {}, &Receiver::height_m).height_m);
   Box tissue = widened(
@@ -236,6 +263,7 @@ Box simulated_box(const Scene& scene) { return scene.frame.outer_bounds(choose_e
 Extent choose_extent(const Scene& scene) {
   Extent extent = scene.is_upright ? upright_extent(scene) : general_extent(scene);
   extent.core = monitored_core(scene, extent);
+  if (!scene.surface.points_m.empty()) extent.box = enclosing(extent.box, scene.surface.box);
   return extent;
 }
 

@@ -33,6 +33,8 @@ AxisPlan plain_plan(const Scene& scene, const Extent& extent, const Resolution& 
   if (!scene.is_upright)
     plan.zones.push_back(
         {extent.box.low_m[axis], extent.box.high_m[axis], std::max(cells.air_m, cells.outer_m[axis])});
+  if (scene.is_upright && !scene.surface.points_m.empty())
+    plan.zones.push_back({extent.box.low_m[axis], extent.box.high_m[axis], scene.surface.cell_m});
   if (plan.planes_m.empty())
     plan.planes_m.push_back(std::clamp(0.0, extent.box.low_m[axis], extent.core.high_m[axis]));
   return plan;

@@ -19,6 +19,9 @@ inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0
                         widest_shaped_margin_m = 100 * millimetre;
 /// The PML absorbs near fields poorly, and those of long waves reach far. In wavelengths in air:
 inline constexpr double side_margin_waves = 1.0 / 5, headroom_waves = 1.0 / 15, core_margin_waves = 1.0 / 11;
+/// The PML reflects what grazes it. So it stays away from a long path through the air by this share of its
+/// length.
+inline constexpr double margin_per_path = 0.25;
 /// An echo from deeper than this loss, there and back, changes the signal by under 1 %.
 inline constexpr double negligible_echo_db = 36;
 /// The body is kept to so far below the antenna unless its loss is greater. Beyond, only as far as an
@@ -50,6 +53,8 @@ inline constexpr double farthest_yee_offset_m = 30 * millimetre;
 inline constexpr double largest_core_cell_m = 2 * millimetre;  ///< Long waves still need the skin resolved.
 inline constexpr double air_lag_rad =
     0.6 * degree;  ///< That the grid may add on the way to the highest receiver.
+inline constexpr double longest_lagging_path_m =
+    160 * millimetre;  ///< A longer one may lag more: its level stays right.
 /// The field bends sharply for about this far around a rim or a point source.
 inline constexpr double feed_surroundings_m = 1 * millimetre;
 inline constexpr int fine_cells_above_skin = 3;  ///< For a cubic through fields in the air alone.

@@ -98,7 +98,7 @@ void choose_yee_cells(const Scene& scene, Resolution& cells) {
   const double wave_m = air_wave_m(scene), outer_m = wave_m / 28;
   cells.outer_m = {outer_m, outer_m, cells.shortest_wave_m / 7};
   if (!scene.is_upright) cells.outer_m.fill(cells.outer_m[2]);
-  const double air_path_m = std::max(highest_receiver_m(scene), millimetre);
+  const double air_path_m = std::clamp(highest_receiver_m(scene), millimetre, mesh::longest_lagging_path_m);
   cells.air_m = std::min(wave_m / 25, std::sqrt(mesh::air_lag_rad / grid_lag_rad(1, wave_m, air_path_m)));
   // Where the cells are far below the wavelength, they grow for long, and through near fields.
   cells.growth = z_m > limit_m ? 0.12 : 0.2;

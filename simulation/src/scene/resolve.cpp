@@ -13,6 +13,7 @@
 #include "endorange/simulation/scene.hpp"
 #include "endorange/support/vectors.hpp"
 #include "mesh/extent.hpp"
+#include "mesh/surfaces.hpp"
 #include "scene/site.hpp"
 
 namespace endorange {
@@ -72,7 +73,10 @@ Scene sketch(const FieldSettings& settings, const Site& site) {
 }
 
 /// As much of the body as the simulation could need, in the site's frame.
-Box body_region(const FieldSettings& settings, const Site& site, const Scene& sketched) {
+Box body_region(const FieldSettings& settings, const Site& site, Scene sketched) {
+  if (!settings.radiation_hz.empty()) return whole_body_region(settings, site);
+  if (const double reach_m = std::min(aperture_reach_m(sketched), body_reach_m); reach_m > 0)
+    sketched.solver.margin_m = std::max(reach_m, sketched.solver.margin_m.value_or(0));
   const Pose turn{.axes = grid_axes(sketched.implant)};
   const Vec3& feed_m = site.feeds_m.front();
   const bool by_points = settings.receivers.is_by_points();
@@ -240,7 +244,12 @@ Scene in_frame(Scene scene, const Pose& grid) {
     receiver.direction = grid.inner_direction(receiver.direction);
     region = enclosing(region, {receiver.position_m, receiver.position_m});
   }
-  scene.body = view_body(scene.body, grid, widened(region, 2 * widest_margin_m(scene)));
+  if (scene.whole_body) {  // It is along the grid's axes already.
+    scene.whole_body = Pose{inverse.origin_m}.outer_bounds(*scene.whole_body);
+    region = enclosing(region, *scene.whole_body);
+  }
+  scene.body =
+      view_body(scene.body, grid, widened(region, 2 * widest_margin_m(scene) + 2 * aperture_reach_m(scene)));
   scene.frame = scene.frame.outer_pose(grid);
   return scene;
 }
@@ -249,7 +258,7 @@ Scene in_frame(Scene scene, const Pose& grid) {
 /// places on the same grid.
 Vec3 grid_origin_m(const Scene& scene) {
   const Vec3& feed_m = scene.places.front().feed_m;
-  if (scene.implant.kind != AntennaKind::point_dipole) return feed_m;
+  if (scene.implant.kind != AntennaKind::point_dipole || scene.whole_body) return feed_m;
   Box all{feed_m, feed_m};
   for (const Receiver& receiver : scene.receivers)
     all = enclosing(all, {receiver.position_m, receiver.position_m});
@@ -270,7 +279,13 @@ std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fau
   check_receiving_antennas(settings, scene, faults);
 
   const std::array<Vec3, 3> axes = grid_axes(scene.implant);
-  scene.is_upright = scene.is_upright && axes[2] == Vec3{0, 0, 1};
+  scene.is_upright = scene.is_upright && axes[2] == Vec3{0, 0, 1} && settings.radiation_hz.empty();
+  if (!settings.radiation_hz.empty()) {
+    scene.radiation_hz = settings.radiation_hz;
+    const Pose turn{.axes = axes};
+    const Box turned_region = turn.inverse().outer_bounds(region);
+    scene.whole_body = tissue_bounds(*view_body(scene.body, turn, turned_region), turned_region, faults);
+  }
   if (scene.is_upright) return {in_frame(scene, {scene.places.front().skin_m, axes})};
   std::vector<Scene> scenes;
   for (const ImplantPlace& place : std::exchange(scene.places, {})) {

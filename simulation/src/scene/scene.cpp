@@ -66,15 +66,15 @@ Run Scene::run_with(const ImplantPlace& place, Traces traces) const {
   run.implant_direction = frame.outer_direction(antenna_direction(implant));
   run.sent_energy_j = sent_energy_j(pulse);
   run.traces = std::move(traces);
-  run.traces.receivers.resize(receivers.size());
+  run.traces.receivers.resize(receivers.size() + surface.points_m.size());
+  for (ReceiverTrace& trace : run.traces.receivers) {
+    if (frame.axes == Pose{}.axes) break;
+    turn_trace(frame, trace.e_v_per_m);
+    turn_trace(frame, trace.h_a_per_m);
+  }
   for (std::size_t number = 0; number < receivers.size(); ++number) {
     const Receiver& receiver = receivers[number];
-    ReceiverTrace& trace = run.traces.receivers[number];
-    trace.position_m = reported_m(receiver.position_m);
-    if (frame.axes != Pose{}.axes) {
-      turn_trace(frame, trace.e_v_per_m);
-      turn_trace(frame, trace.h_a_per_m);
-    }
+    run.traces.receivers[number].position_m = reported_m(receiver.position_m);
     run.receiver_heights_m.push_back(receiver.height_m);
     if (heights > 0) continue;
     run.receiver_directions.push_back(frame.outer_direction(receiver.direction));

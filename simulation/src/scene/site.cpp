@@ -129,8 +129,8 @@ Site find_site(const FieldSettings& settings) {
   Site site{settings.body};
   for (const double depth_m : settings.depths_m) site.feeds_m.push_back({0, 0, -depth_m});
   auto* const voxels = std::get_if<VoxelSettings>(&site.body);
-  if (voxels != nullptr &&
-      (!settings.is_by_depth_and_height() || settings.direction || site.feeds_m.empty())) {
+  if (voxels != nullptr && (!settings.is_by_depth_and_height() || settings.direction ||
+                            site.feeds_m.empty() || !settings.radiation_hz.empty())) {
     if (settings.position_m) site_for_position(settings, *voxels);
     if (const ReceiverBelt& belt = settings.receivers.belt; belt.centre_m)
       voxels->site.belt_axis = unit(belt.axis.value_or(Vec3{0, 0, 1}));

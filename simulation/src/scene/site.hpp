@@ -21,6 +21,12 @@ struct Site {
 /// Opens a body's file only if something is given in that file's frame. Throws InputError.
 [[nodiscard]] Site find_site(const FieldSettings& settings);
 
+/// Holds all of a body that has an end, in the site's frame. Throws InputError for layers.
+[[nodiscard]] Box whole_body_region(const FieldSettings& settings, const Site& site);
+
+/// The bounds of the tissue within `region`. Adds to `faults` if it goes on beyond that.
+[[nodiscard]] Box tissue_bounds(const Body& body, const Box& region, std::vector<Fault>& faults);
+
 /// From the heights and offsets around `origin_m`, which is on the skin above the implant.
 [[nodiscard]] std::vector<Receiver> receivers_by_height(const ReceiverSettings& settings, const Body& body,
                                                         const Vec3& origin_m, std::vector<Fault>& faults);

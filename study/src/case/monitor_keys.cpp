@@ -89,10 +89,24 @@ void define_exposure_keys(KeyTable table, ExposureSettings& exposure) {
                {"no SAR is computed", "give exposure.pulse = true, or exposure.frequency_ghz"});
 }
 
+void define_radiation_keys(KeyTable table, FieldSettings& fields) {
+  define_frequency_key(
+      table, fields.radiation_hz,
+      "compute gain, efficiency and pattern, within the pulse's band; all of the body is then simulated");
+  const Band band = fields.pulse.band();
+  if (std::ranges::all_of(fields.radiation_hz,
+                          [&](double hz) { return hz > band.low_hz - 1 && hz < band.high_hz + 1; }))
+    return;
+  table.refuse("frequency_ghz", "this is outside the pulse's band, for which grid and tissues are made",
+               fmt::format("give {:g} to {:g}, or change pulse.center_ghz and pulse.bandwidth_ghz",
+                           band.low_hz / gigahertz, band.high_hz / gigahertz));
+}
+
 }  // namespace
 
 void define_monitor_keys(KeyTable& root, FieldSettings& fields) {
   define_exposure_keys(root.table("exposure", Stage::simulate), fields.exposure);
+  define_radiation_keys(root.table("radiation", Stage::simulate), fields);
   std::vector<MonitorSettings>& monitors = fields.monitors;
   root.table("fields", Stage::simulate)
       .rows("monitors", monitors, max_monitors, "planes and volumes of E, H and the Poynting vector to keep",

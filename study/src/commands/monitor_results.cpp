@@ -69,11 +69,15 @@ MonitorReport read_monitor_report(const std::filesystem::path& dir, const RunPla
                                   const FieldSettings& settings) {
   MonitorReport report;
   const ExposureSettings& wanted = settings.exposure;
-  if (settings.monitors.empty() && !wanted.is_wanted()) return report;
+  if (settings.monitors.empty() && settings.radiation_hz.empty() && !wanted.is_wanted()) return report;
   for (const PlannedFile& file : files) {
-    if (!wanted.is_wanted() && &file != &files[files.size() / 2]) continue;
+    const bool may_be_shown = wanted.is_wanted() || &file == &files[files.size() / 2];
+    if (!may_be_shown && settings.radiation_hz.empty()) continue;
     Run run = read_run_file(dir / file.path());
     const std::string name = file.path().stem();
+    for (const Radiation& radiation : run.monitored.radiation)
+      report.radiation.emplace_back(file.runs.front().name, radiation);
+    if (!may_be_shown) continue;
     if (const std::optional<Exposure>& exposure = run.monitored.exposure) {
       report.exposures.push_back({name, *exposure});
       const bool is_worst =
@@ -86,12 +90,26 @@ MonitorReport read_monitor_report(const std::filesystem::path& dir, const RunPla
     }
     report.train = {wanted.pulse_energy_j.value_or(run.sent_energy_j), wanted.repetition_hz};
     report.shown_run = name;
+    report.patterns = std::move(run.monitored.radiation);
     report.maps = std::move(run.monitored.maps);
   }
   return report;
 }
 
 void add_exposure_json(const MonitorReport& report, nlohmann::ordered_json& summary) {
+  const auto or_null = [](const auto& value) {
+    return value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
+  };
+  for (const RunRadiation& far : report.radiation) {
+    summary["radiation"].push_back({{"run", far.run},
+                                    {"frequency_ghz", far.frequency_hz / gigahertz},
+                                    {"efficiency", or_null(far.efficiency)},
+                                    {"peak_gain_dbi", or_null(far.gain_dbi)},
+                                    {"peak_realised_gain_dbi", or_null(far.realised_gain_dbi)},
+                                    {"peak_directivity_dbi", or_null(far.directivity_dbi)},
+                                    {"peak_direction", or_null(far.peak_direction)},
+                                    {"axial_ratio_db", or_null(far.axial_ratio_db)}});
+  }
   for (const RunExposure& run : report.exposures) {
     for (const Absorption& absorption : run.exposure.absorptions)
       summary["exposure"].push_back(absorption_json(run, absorption, report.train));

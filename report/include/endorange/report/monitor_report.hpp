@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "endorange/support/exposure.hpp"
+#include "endorange/support/radiation.hpp"
 
 namespace endorange {
 
@@ -12,7 +14,18 @@ struct RunExposure {
   Exposure exposure;
 };
 
-/// What a study's [exposure] and [fields] gave. It is empty if the case has neither.
+/// The figures of one far field, in dB where they are ratios. Nothing where the fields cannot resolve them.
+struct RunRadiation {
+  RunRadiation(std::string name, const Radiation& radiation);
+
+  std::string run;
+  double frequency_hz = 0;
+  std::optional<double> efficiency, directivity_dbi, gain_dbi, realised_gain_dbi;
+  std::optional<double> axial_ratio_db;  ///< At the peak.
+  std::optional<Vec3> peak_direction;
+};
+
+/// What a study's [exposure], [fields] and [radiation] gave. It is empty if the case has none of them.
 struct MonitorReport {
   std::vector<RunExposure> exposures;
   PulseTrain train;
@@ -20,6 +33,8 @@ struct MonitorReport {
   std::string shown_run;
   std::size_t shown_exposure = 0;
   std::vector<FieldMap> maps;  ///< Of that run.
+  std::vector<RunRadiation> radiation{};
+  std::vector<Radiation> patterns{};  ///< Of that run.
 };
 
 }  // namespace endorange

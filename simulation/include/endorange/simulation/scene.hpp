@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "endorange/phantoms/implant.hpp"
@@ -30,6 +31,14 @@ struct ImplantPlace {
   Vec3 skin_m{};  ///< From which the depth counts.
 };
 
+/// Points in the air, from whose fields those farther out follow. A run gives their traces after the
+/// receivers'.
+struct SampledSurface {
+  std::vector<Vec3> points_m{};
+  Box box{};          ///< That the grid must take in for them.
+  double cell_m = 0;  ///< The largest that it may have there.
+};
+
 /// A body with antennas, receivers and monitors, in the frame of the grid that simulates it. That frame lies
 /// along the implant's antenna, since a grid averages slanted tissue well and slanted metal badly.
 struct Scene {
@@ -50,6 +59,9 @@ struct Scene {
   std::size_t heights = 0;
   Box body_region{};     ///< That was loaded, in the frame of the body's site.
   int picture_axis = 1;  ///< The report shows the plane across this axis of the results' frame.
+  std::vector<double> radiation_hz{};
+  std::optional<Box> whole_body{};  ///< Its bounds, if all of it is simulated.
+  SampledSurface surface{};
 
   [[nodiscard]] const ImplantPlace& place_at(double depth_m) const;
   [[nodiscard]] ImplantedBody implanted(const ImplantPlace& place) const;

@@ -14,6 +14,8 @@ struct StopRule {
   double earliest_s = 0;  ///< Must allow for the slowest direct path.
   double latest_s = 0;    ///< For a decay that rounding noise puts out of reach.
   int steps_between_checks = 96;
+  /// These receivers sample one surface, and count from the peak of the strongest among them.
+  std::size_t first_pooled = 0, end_pooled = 0;
 };
 
 /// Steps until the rule holds, and after each test of it gives `after_check` the least decay in dB. Throws
