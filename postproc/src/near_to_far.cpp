@@ -164,7 +164,8 @@ std::array<Complex, 3> vector_phasor(const VectorTrace& trace, double interval_s
     weight *= turn;
   }
   // The little charge that a pulse leaves behind has a static field, which goes on after the record.
-  for (int axis = 0; axis < 3; ++axis) phasor[axis] += weight / (1.0 - turn) * static_cast<double>(trace.back()[axis]);
+  for (int axis = 0; axis < 3; ++axis)
+    phasor[axis] += weight / (1.0 - turn) * static_cast<double>(trace.back()[axis]);
   return phasor;
 }
 

@@ -53,7 +53,8 @@ class DecayMeter {
       }
       highest_ratio = std::max(highest_ratio, peak > 0 ? level / peak : 1);
     }
-    if (pooled_peak > 0) highest_ratio = std::max(highest_ratio, pooled_level / pooled_peak / pooled_allowance);
+    if (pooled_peak > 0)
+      highest_ratio = std::max(highest_ratio, pooled_level / pooled_peak / pooled_allowance);
     samples_seen_ = traces.samples();
     return -10 * std::log10(highest_ratio);
   }

@@ -101,10 +101,15 @@ class FarFieldTest(ProgramTest):
         return entry
 
     def test_far_receivers_get_the_exact_fields(self):
-        simulated, exact = self.study(LAYERS, "simulate"), self.study(LAYERS, "simulate", "solver.engine=layered")
+        simulated, exact = (
+            self.study(LAYERS, "simulate"),
+            self.study(LAYERS, "simulate", "solver.engine=layered"),
+        )
         np.testing.assert_allclose(simulated["receivers/position_m"][:], exact["receivers/position_m"][:])
         for frequency_hz in (3.4e9, 4.1e9, 4.8e9):
-            for ours, right in zip(transfer(simulated, frequency_hz), transfer(exact, frequency_hz), strict=True):
+            for ours, right in zip(
+                transfer(simulated, frequency_hz), transfer(exact, frequency_hz), strict=True
+            ):
                 error = np.linalg.norm(ours - right, axis=1) / np.linalg.norm(right, axis=1)
                 self.assertLess(error.max(), 0.06)  # 0.5 dB, which here bounds the phase too.
 

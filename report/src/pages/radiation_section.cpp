@@ -55,10 +55,10 @@ Figure pattern_cut_figure(const Radiation& radiation, int normal, std::size_t nu
                         power_level_db(scale * std::norm(theta)), power_level_db(scale * std::norm(phi)));
   }
   const double top_dbi = 5 * std::ceil(power_level_db(scale * radiation.peak_directivity) / 5 + 0.1);
-  figure.add_commands(
-      fmt::format("set title '{:g} GHz, {} plane'\nset key below horizontal height 0.6\nset xrange [-180:180]\nset "
-                  "xtics 90\nset yrange [{:g}:{:g}]",
-                  radiation.frequency_hz / gigahertz, planes.at(normal), top_dbi - 40, top_dbi));
+  figure.add_commands(fmt::format(
+      "set title '{:g} GHz, {} plane'\nset key below horizontal height 0.6\nset xrange [-180:180]\nset "
+      "xtics 90\nset yrange [{:g}:{:g}]",
+      radiation.frequency_hz / gigahertz, planes.at(normal), top_dbi - 40, top_dbi));
   const std::string data = figure.data("cut", rows);
   std::vector<std::string> curves;
   for (const char* title : {"total", "θ part", "φ part"})

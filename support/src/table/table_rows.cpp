@@ -10,9 +10,6 @@
 #include "table/rows.hpp"
 
 namespace endorange {
-namespace {
-
-constexpr std::size_t longest_footer = 20;
 
 enum class TableSource { person, log, program };
 
@@ -22,6 +19,10 @@ struct NoRow {
   std::string problem{};  ///< Empty unless the line is damaged.
   const char* remedy = "";
 };
+
+namespace {
+
+constexpr std::size_t longest_footer = 20;
 
 std::optional<NoRow> why_no_row(const TableLine& record, const TableHeader& header, TableSource source) {
   const auto shown = [&] { return shown_cell(record.text); };
