@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "endorange/phantoms/point_dipole.hpp"
 #include "antenna/placed_discs.hpp"
 #include "antenna/point_source.hpp"
 #include "endorange/phantoms/implant.hpp"
@@ -10,6 +11,8 @@ namespace endorange {
 namespace {
 
 constexpr double peak_power_w = 1e-3;
+
+double peak_source_v(double resistance_ohm) { return std::sqrt(8 * resistance_ohm * peak_power_w); }
 
 Column with_slab(const Column& column, TissueIndex tissue, double top_m, double bottom_m) {
   const auto cut = std::ranges::find_if(column, [&](const Slab& slab) { return slab.bottom_m <= top_m; });
@@ -24,6 +27,11 @@ Column with_slab(const Column& column, TissueIndex tissue, double top_m, double 
 }  // namespace
 
 double sent_energy_j(const Pulse& pulse) { return peak_power_w * std::sqrt(pi) * pulse.sigma_s(); }
+
+double peak_source(const Antenna& antenna) {
+  if (antenna.kind == AntennaKind::point_dipole) return point_dipole_moment_a_m;
+  return peak_source_v(antenna.kind == AntennaKind::custom ? antenna.custom.resistance_ohm : antenna.disc.resistance_ohm);
+}
 
 ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m,
                              const std::vector<std::shared_ptr<const PlacedParts>>& receiving)
@@ -139,7 +147,7 @@ void ImplantedBody::add_source(const Pulse& pulse, bool grid_corrected, Model& m
   }
   for (const Custom& custom : custom_) ports.push_back(custom.parts->port());
   for (LumpedPort& port : ports) {
-    const double peak_v = &port == &ports.at(sender) ? std::sqrt(8 * port.resistance_ohm * peak_power_w) : 0;
+    const double peak_v = &port == &ports.at(sender) ? peak_source_v(port.resistance_ohm) : 0;
     port.source_v = [pulse, peak_v](double time_s) { return peak_v * pulse.value(time_s - pulse.delay_s()); };
     model.ports.push_back(port);
   }

@@ -10,7 +10,7 @@
 #include "endorange/support/constants.hpp"
 #include "endorange/support/text.hpp"
 #include "endorange/support/vectors.hpp"
-#include "voxels/masks.hpp"
+#include "voxels/organ_block.hpp"
 #include "voxels/site.hpp"
 #include "voxels/tissue_names.hpp"
 
@@ -49,8 +49,7 @@ std::vector<bool> parts_of_organ(const Anatomy& anatomy, const std::string& orga
                   anatomy.is_ct() && anatomy.file_labels.empty() ? "; or add body.organ_labels" : ""));
 }
 
-/// The organ's voxels, or of a large one every few, with a border of others.
-struct OrganBlock {
+struct OrganBlock : OrganVoxels {
   OrganBlock(const Anatomy& anatomy, const std::vector<bool>& chosen) {
     constexpr int most_a_side = 256;
     const std::array<VoxelRange, 3> bounds = anatomy.volume.bounds(chosen);
@@ -94,12 +93,11 @@ struct OrganBlock {
       mask = std::move(inner);
     }
   }
-
-  VoxelGrid grid;
-  VoxelMask mask;
 };
 
 }  // namespace
+
+OrganVoxels organ_voxels(const Anatomy& anatomy, const std::string& organ) { return OrganBlock(anatomy, parts_of_organ(anatomy, organ)); }
 
 Vec3 point_in_organ_m(const Anatomy& anatomy, const std::string& organ) {
   OrganBlock block(anatomy, parts_of_organ(anatomy, organ));

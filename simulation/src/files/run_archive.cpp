@@ -5,6 +5,7 @@
 #include "endorange/postproc/poynting.hpp"
 #include "endorange/simulation/stored_fields.hpp"
 #include "files/monitored_file.hpp"
+#include "files/stored_slice.hpp"
 
 namespace endorange {
 namespace {
@@ -82,22 +83,6 @@ void persist_receivers(const Hdf5Archive& group, Run& run) {
   group.list("refractive_index", run.receiver_indices, "", {count});
 }
 
-void persist_slice(const Hdf5Archive& root, BodySlice& slice, bool has_normal) {
-  const std::size_t rows = root.length("body/slice", 0, slice.rows),
-                    columns = root.length("body/slice", 1, slice.columns);
-  root.list("body/slice", slice.pixels, "", {rows, columns});
-  if (root.reading()) {
-    slice.rows = static_cast<int>(rows);
-    slice.columns = static_cast<int>(columns);
-  }
-  const Hdf5Archive dataset = root.at("body/slice");
-  dataset.attribute("left_m", slice.left_m);
-  dataset.attribute("bottom_m", slice.bottom_m);
-  dataset.attribute("pixel_m", slice.pixel_m);
-  dataset.attribute("names", slice.names);
-  if (has_normal) dataset.attribute("normal_axis", slice.normal_axis);
-}
-
 void persist_run(const Hdf5Archive& root, Run& run) {
   root.attribute("fingerprint", run.fingerprint);
   root.attribute("body", run.body_name);
@@ -117,7 +102,7 @@ void persist_run(const Hdf5Archive& root, Run& run) {
   persist_receivers(root.at("receivers"), run);
   persist_links(root, run.links);
   persist_monitored_fields(root, run.monitored);
-  persist_slice(root, run.slice, !run.is_by_depth_and_height());
+  persist_slice(root, "body/slice", run.slice, !run.is_by_depth_and_height());
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "endorange/postproc/cube_average.hpp"
 #include "endorange/simulation/machine_memory.hpp"
 #include "mesh/grid_layout.hpp"
+#include "monitors/point_fields.hpp"
 
 namespace endorange {
 namespace {
@@ -35,6 +36,7 @@ TimeKernels kernels_for(const Scene& scene, const Grid& grid) {
   double highest_hz = scene.exposure.pulse ? scene.pulse.band().high_hz : scene.pulse.center_hz;
   for (const double frequency_hz : scene.exposure.frequencies_hz)
     highest_hz = std::max(highest_hz, frequency_hz);
+  if (scene.points) highest_hz = std::max(highest_hz, scene.points->frequencies_hz.back());
   bool has_snapshots = false;
   for (const MonitorSettings& monitor : scene.monitors) {
     for (const double frequency_hz : monitor.frequencies_hz) highest_hz = std::max(highest_hz, frequency_hz);
@@ -161,7 +163,7 @@ MonitorPlan::MonitorPlan(const Scene& scene, const Grid& given_grid, const Exten
       box(extent.box),
       frame(scene.frame),
       feed_m(scene.reported_m(given_feed_m)),
-      kernels(kernels_for(scene, given_grid)) {
+      kernels(kernels_for(scene, given_grid)), points(scene.points), scene_body(scene.body) {
   std::vector<Fault> faults;
   for (const MonitorSettings& wanted : scene.monitors) {
     const std::string row = fmt::format("fields.monitors[{}]", fields.size());
@@ -207,6 +209,7 @@ std::vector<FieldMonitor> MonitorPlan::solver_monitors() const {
     for (int& end : cells.end) end += 2;
     monitors.push_back({cells, false, kernels.fourier(exposure->frequencies_hz)});
   }
+  if (points) monitors.push_back({cells_around_points(*this), false, kernels.fourier(points->frequencies_hz)});
   return monitors;
 }
 
@@ -227,6 +230,11 @@ MonitorCosts MonitorPlan::costs() const {
         static_cast<double>(monitor.frames()) * (monitor.times_s.empty() ? phasor_floats : snapshot_floats);
     costs.disk_bytes +=
         static_cast<double>(monitor.cells.cell_count()) * (label_bytes + sizeof(float) * floats);
+  }
+  if (points) {
+    const double bytes = 6.0 * sizeof(float) * static_cast<double>(points->points_m.size() * points->frequencies_hz.size());
+    costs.disk_bytes += bytes;
+    costs.first_rank_bytes += 2 * bytes;
   }
   if (!exposure) return costs;
   const double cells = count_of(exposure->cells);
@@ -254,7 +262,7 @@ std::uint64_t MonitorPlan::checked_memory_bytes(std::uint64_t solver_bytes) cons
   };
   std::vector<Fault> faults;
   check_memory(whole_bytes(rank_memory_share(size.cells[2], Ranks::world().count())), size,
-               fields.empty() ? "exposure" : "fields.monitors",
+               points ? "localization" : fields.empty() ? "exposure" : "fields.monitors",
                "ask for fewer frequencies or times, or for smaller volumes: the grid alone would fit",
                faults);
   throw_if_any(std::move(faults));
@@ -271,6 +279,7 @@ void MonitorPlan::add_to(Digest& digest, const Body& body) const {
     add_numbers(digest, monitor.frequencies_hz, same_frequency_hz);
     add_numbers(digest, monitor.times_s, femtosecond);
   }
+  if (points) digest.add(points->digest);
   if (!exposure) return;
   add_numbers(digest, exposure->band_hz, same_frequency_hz);
   add_numbers(digest, exposure->settings.frequencies_hz, same_frequency_hz);

@@ -47,14 +47,14 @@ struct MonitorPlan {
   /// Throws InputError, with case keys as places.
   MonitorPlan(const Scene& scene, const Grid& given_grid, const Extent& extent, const Vec3& given_feed_m);
 
-  [[nodiscard]] bool empty() const { return fields.empty() && !exposure; }
+  [[nodiscard]] bool empty() const { return fields.empty() && !exposure && !points; }
   [[nodiscard]] MonitorCosts costs() const;
   /// The run's memory with the monitors. Throws InputError if that is more than there is.
   [[nodiscard]] std::uint64_t checked_memory_bytes(std::uint64_t solver_bytes) const;
 
   /// Leaves `digest` as it is if the plan is empty.
   void add_to(Digest& digest, const Body& body) const;
-  /// The solver's monitors: one for each of `fields`, and then the exposure's.
+  /// The solver's monitors: one for each of `fields`, then the exposure's, and last that of `points`.
   [[nodiscard]] std::vector<FieldMonitor> solver_monitors() const;
   void add_to(Model& model, StopRule& rule) const;
 
@@ -66,6 +66,8 @@ struct MonitorPlan {
   TimeKernels kernels;
   std::vector<PlannedMonitor> fields;
   std::optional<PlannedExposure> exposure;
+  std::shared_ptr<const PointMonitor> points;
+  std::shared_ptr<const Body> scene_body;
 };
 
 }  // namespace endorange

@@ -32,6 +32,9 @@ namespace endorange {
 /// The energy of one pulse, whose peak power is 1 mW.
 [[nodiscard]] double sent_energy_j(const Pulse& pulse);
 
+/// That pulse's peak: a point dipole's moment in A·m, or a port's source voltage in V.
+[[nodiscard]] double peak_source(const Antenna& antenna);
+
 class PlacedDiscs;
 class PlacedParts;
 

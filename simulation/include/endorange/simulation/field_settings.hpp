@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "endorange/simulation/map_settings.hpp"
 #include "endorange/phantoms/antenna.hpp"
 #include "endorange/phantoms/body_settings.hpp"
 #include "endorange/phantoms/tissue.hpp"
@@ -43,6 +44,8 @@ struct ReceiverSettings {
   Polarization polarization = Polarization::all;
 
   [[nodiscard]] bool is_by_points() const { return !points_m.empty() || patch.centre_m || belt.centre_m; }
+  /// That each takes.
+  [[nodiscard]] std::size_t components() const { return directions.empty() && polarization == Polarization::all ? 3 : 1; }
   [[nodiscard]] std::size_t count() const {
     if (!is_by_points()) return heights_m.size() * offsets_m.size();
     return points_m.size() + (patch.centre_m ? patch.count[0] * patch.count[1] : 0) +
@@ -82,6 +85,7 @@ struct FieldSettings {
   std::optional<Vec3> position_m{};
   std::optional<Vec3> direction{};  ///< In place of the antenna's tilt and azimuth.
   bool allow_outside_body = false;
+  MapSettings maps{};
 
   /// Only such runs are ranged, and their results are given from the skin above the implant.
   [[nodiscard]] bool is_by_depth_and_height() const { return !position_m && !receivers.is_by_points(); }

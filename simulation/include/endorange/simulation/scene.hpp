@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "endorange/simulation/point_monitor.hpp"
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/phantoms/skin.hpp"
 #include "endorange/simulation/field_settings.hpp"
@@ -62,6 +63,7 @@ struct Scene {
   std::vector<double> radiation_hz{};
   std::optional<Box> whole_body{};  ///< Its bounds, if all of it is simulated.
   SampledSurface surface{};
+  std::shared_ptr<const PointMonitor> points{};
 
   [[nodiscard]] const ImplantPlace& place_at(double depth_m) const;
   [[nodiscard]] ImplantedBody implanted(const ImplantPlace& place) const;
@@ -79,7 +81,7 @@ struct Scene {
 
 /// One scene for all the depths that can share a grid. Where something cannot be where it was put, this adds
 /// to `faults` and goes on, so that the scene can be drawn. Throws InputError if there is no body. Places are
-/// case keys.
-[[nodiscard]] std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults);
+/// case keys. The body is also loaded around `wanted`, which is in its own frame.
+[[nodiscard]] std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults, const std::optional<Box>& wanted = {});
 
 }  // namespace endorange
