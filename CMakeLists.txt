@@ -26,7 +26,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
-set(ENDORANGE_MODULES support solver phantoms postproc simulation ranging report nlos study)
+set(ENDORANGE_MODULES support solver phantoms postproc simulation ranging localization report nlos study)
 foreach(folder ${ENDORANGE_MODULES} cli)
   add_subdirectory(${folder})
 endforeach()

@@ -127,6 +127,7 @@ class Summary(TypedDict, total=False):
     channel: Json
     link_budget: Json
     studies: list[Json]
+    localization: Json
 
 
 class ModelSummary(TypedDict):
@@ -135,8 +136,9 @@ class ModelSummary(TypedDict):
     receivers: int
     runs: int
     bodies: int
-    shallowest_mm: float
-    deepest_mm: float
+    shallowest_mm: NotRequired[float]
+    deepest_mm: NotRequired[float]
+    region_ml: NotRequired[float]
     band_ghz: NotRequired[list[float]]
     held_out_rmse_mm: NotRequired[float]
 
@@ -148,15 +150,18 @@ class Prediction(TypedDict):
     low_mm: float | None
     high_mm: float | None
     flag: str | None
+    position_mm: NotRequired[list[float] | None]
+    radius_mm: NotRequired[float | None]
+    direction: NotRequired[list[float] | None]
     reason: NotRequired[str]
     channels: NotRequired[list[int]]
 
 
 class ListedPrediction(Prediction):
     file: str
-    true_depth_mm: float | None
-    error_mm: float | None
-    is_reference: bool
+    true_depth_mm: NotRequired[float | None]
+    error_mm: NotRequired[float | None]
+    is_reference: NotRequired[bool]
 
 
 class Predictions(TypedDict):

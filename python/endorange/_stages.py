@@ -97,7 +97,10 @@ def predict(
     gate_ns: float | Sequence[float] | None = None,
     **options: Unpack[WorkOptions],
 ) -> Prediction:
-    """The implant's depth and its 90 % interval, from a run file or from a laboratory's files."""
+    """The implant's depth and its 90 % interval, from a run file or from a laboratory's files.
+
+    A model of a case with [localization] takes a run file, and adds the position and its 90 % radius.
+    """
     if isinstance(measurement, Run):
         measurement = run_file(measurement)
     return _core.predict(model=model, files=measurement, calibration=calibration, gate_ns=gate_ns, **options)
@@ -110,16 +113,20 @@ def predict_many(
     calibration: PathLike | None = None,
     gate_ns: float | Sequence[float] | None = None,
     folder: PathLike | None = None,
+    track: bool = False,
     **options: Unpack[WorkOptions],
 ) -> Predictions:
-    """The same for a table or a list of files, scored where depths are known. `folder` gets a report."""
+    """The same for a table or a list of files, scored where depths are known. `folder` gets a report.
+
+    With a model of position, `track` smooths the fixes as a sequence.
+    """
     given: dict[str, object]
     if isinstance(measurements, str | os.PathLike):
         given = {"table": measurements}
     else:
         given = {"files": [run_file(each) if isinstance(each, Run) else each for each in measurements]}
     return _core.predict_many(
-        model=model, calibration=calibration, gate_ns=gate_ns, folder=folder, **given, **options
+        model=model, calibration=calibration, gate_ns=gate_ns, folder=folder, track=track, **given, **options
     )
 
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "bindings.hpp"
+#include "endorange/localization/position_model.hpp"
 #include "endorange/study/case.hpp"
 #include "endorange/study/convergence.hpp"
 #include "endorange/study/model_stage.hpp"
 #include "endorange/study/phantom_stage.hpp"
+#include "endorange/study/position_stage.hpp"
 #include "endorange/study/printouts.hpp"
 #include "endorange/study/status.hpp"
 #include "endorange/study/tissue_stage.hpp"
@@ -100,9 +102,14 @@ py::object call_predict(Call& call) {
   PredictRequest request;
   call.take("model", request.model_file).take("files", request.files).take("table", request.list);
   call.take("calibration", request.calibration).take("gate_ns", request.gate_ns).take("folder", request.dir);
+  call.take("track", request.is_track);
   if (request.files.empty() && request.list.empty())
     throw InputError("files", "the list is empty", "give a measurement");
   return call.json_of([&](const Observer& observer) {
+    if (!Many && request.files.size() > 1 && PositionModel::is_in(request.model_file))
+      throw InputError("files", fmt::format("these are {} measurements", request.files.size()),
+                       "call predict_many");
+    if (const std::optional<Printout> positions = predict_positions(request, Many)) return *positions;
     const PredictionReport report = predict_depths(request, observer);
     if (!Many && report.rows.size() > 1)
       throw InputError("files", fmt::format("these are {} measurements", report.rows.size()),

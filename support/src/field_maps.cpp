@@ -9,7 +9,8 @@
 namespace endorange {
 
 Vec3 Lattice::point_m(const VoxelIndex& index) const {
-  return {origin_m[0] + index[0] * spacing_m, origin_m[1] + index[1] * spacing_m, origin_m[2] + index[2] * spacing_m};
+  return {origin_m[0] + index[0] * spacing_m, origin_m[1] + index[1] * spacing_m,
+          origin_m[2] + index[2] * spacing_m};
 }
 
 VoxelIndex Lattice::nearest(const Vec3& at_m) const {
@@ -29,20 +30,25 @@ MapZone MapLayout::zone_at(const Vec3& at_m) const {
 std::vector<Vec3> MapLayout::points_m(MapZone least, int stride) const {
   std::vector<Vec3> points;
   for_each_voxel(lattice.shape, [&](const VoxelIndex& index) {
-    if (zones[voxel_offset(lattice.shape, index)] >= least && std::ranges::all_of(index, [=](int i) { return i % stride == 0; }))
+    if (zones[voxel_offset(lattice.shape, index)] >= least &&
+        std::ranges::all_of(index, [=](int i) { return i % stride == 0; }))
       points.push_back(lattice.point_m(index));
   });
   return points;
 }
 
-std::size_t MapLayout::stored_points() const { return zones.size() - std::ranges::count(zones, MapZone::none); }
+std::size_t MapLayout::stored_points() const {
+  return zones.size() - std::ranges::count(zones, MapZone::none);
+}
 
-void persist_points(const Hdf5Archive& group, const std::string& name, std::vector<Vec3>& points, const std::string& unit) {
+void persist_points(const Hdf5Archive& group, const std::string& name, std::vector<Vec3>& points,
+                    const std::string& unit) {
   const std::size_t count = group.length(name, 0, points.size());
   group.dataset<double>(name, {count, 3}, unit, [&](auto& values) { values(points, count); });
 }
 
-void persist_phasors(const Hdf5Archive& group, const std::string& name, std::vector<Complex>& phasors, const std::string& unit) {
+void persist_phasors(const Hdf5Archive& group, const std::string& name, std::vector<Complex>& phasors,
+                     const std::string& unit) {
   const std::size_t count = group.length(name, 0, phasors.size());
   group.dataset<double>(name, {count, 2}, unit, [&](auto& values) {
     phasors.resize(count);
@@ -83,7 +89,8 @@ void persist_map_layout(const Hdf5Archive& group, MapLayout& layout) {
       zone = static_cast<MapZone>(number);
     }
   });
-  if (layout.frequencies_hz.size() < 2 || count == 0 || !std::ranges::is_sorted(layout.channels, {}, &MapChannel::receiver) || !(layout.lattice.spacing_m > 0))
+  if (layout.frequencies_hz.size() < 2 || count == 0 ||
+      !std::ranges::is_sorted(layout.channels, {}, &MapChannel::receiver) || !(layout.lattice.spacing_m > 0))
     throw std::runtime_error("it describes no maps");
 }
 

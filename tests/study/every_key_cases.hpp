@@ -16,7 +16,7 @@
 namespace endorange {
 
 /// What is compared: the cheapest thing that shows the keys' effect.
-enum class KeyResult { body, fingerprint, estimates, report };
+enum class KeyResult { body, fingerprint, estimates, report, maps, position_model };
 
 /// By key. After a semicolon comes another key that has to change with it, and would be refused by itself.
 using KeyValues = std::map<std::string, std::string>;
@@ -237,6 +237,34 @@ inline void write_files_of_key_cases(const std::filesystem::path& dir) {
   file.write("other",
              Hdf5Array<std::uint16_t>{.shape = {12, 12, 12}, .values = {labels.rbegin(), labels.rend()}}, "");
   file.close();
+}
+
+inline std::vector<KeyCase> localization_cases() {
+  using enum KeyResult;
+  const std::string scene = R"(implant.antenna = "point_dipole"
+pulse = { center_ghz = 1.2, bandwidth_ghz = 1.2 }
+receivers = { points_mm = [[-9, 0, 9], [9, 0, 9], [0, 9, 9]], directions = [1, 0, 0] }
+solver = { cell_mm = 5, margin_mm = 5, decay_db = 35, allow_coarse_cells = true }
+[localization]
+region_mm = [[-5, -5, -44], [5, 5, -30]]
+test_bodies = 2
+test_positions = 10
+track_fixes = 3
+calibration_bodies = 1
+)";
+  const std::string layers = "body = { kind = 'layers', layers = [{ tissue = 'muscle' }] }\n" + scene;
+  return {
+      {maps,
+       "localization.(?!organ|common_clock|calibration_bodies).*",
+       layers,
+       {{"localization.region_mm", "[[-5, -5, -44], [5, 9, -30]]"}}},
+      {maps,
+       "localization.organ",
+       "body = { kind = 'torso', voxel_mm = 2 }\n" + scene,
+       {{"localization.organ", "heart"}}},
+      {position_model, "localization.common_clock", layers},
+      {position_model, "localization.calibration_bodies", layers},
+  };
 }
 
 }  // namespace endorange

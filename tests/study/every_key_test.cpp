@@ -16,8 +16,10 @@
 #include "endorange/phantoms/body.hpp"
 #include "endorange/ranging/validation.hpp"
 #include "endorange/simulation/field_plan.hpp"
+#include "endorange/simulation/map_plan.hpp"
 #include "endorange/study/case.hpp"
 #include "endorange/study/case_reference.hpp"
+#include "endorange/study/position_stage.hpp"
 #include "endorange/study/stages.hpp"
 #include "endorange/support/files.hpp"
 #include "every_key_cases.hpp"
@@ -99,7 +101,9 @@ class Trial {
  private:
   [[nodiscard]] std::string result(const std::vector<std::string>& overrides) const {
     if (case_.result == KeyResult::report) return report_of(overrides);
+    if (case_.result == KeyResult::position_model) return radius_scale_of(overrides);
     const CaseFile study = read_case(file_, overrides);
+    if (case_.result == KeyResult::maps) return fingerprints_of_maps(study.settings.fields);
     if (case_.result == KeyResult::estimates) return estimates_of(study.settings.ranging);
     const FieldSettings fields = study.settings.sweep->fields(0);
     if (case_.result == KeyResult::body) {
@@ -109,6 +113,25 @@ class Trial {
     }
     const FieldPlan plan(fields);
     return fmt::format("{} {}", plan.fingerprint(plan.depths_m().front()), study.settings.sweep->size());
+  }
+
+  [[nodiscard]] static std::string fingerprints_of_maps(const FieldSettings& fields) {
+    const MapPlan plans(fields);
+    std::string text;
+    for (const MapRun& run : map_runs(fields))
+      text += plans.at(run.name).fingerprint(plans.at(run.name).depths_m().front());
+    return text;
+  }
+
+  [[nodiscard]] std::string radius_scale_of(const std::vector<std::string>& overrides) const {
+    TrainRequest request;
+    request.study = {file_, overrides, dir_};
+    request.model_file = dir_ / "trained.model";
+    static_cast<void>(train_position_model(request, {}));
+    double scale = 0;
+    Hdf5File(request.model_file, Hdf5File::Mode::read)
+        .read_numbers<double>("/position_model", "radius_scale", {&scale, 1});
+    return fmt::to_string(scale);
   }
 
   [[nodiscard]] std::string estimates_of(const RangingSettings& settings) const {
@@ -154,7 +177,7 @@ BOOST_AUTO_TEST_CASE(changes_a_result_or_is_refused) {
   const std::map<std::string, std::string> keys = keys_of_reference();
   std::set<std::string> acting;
   std::vector<KeyCase> cases = body_cases();
-  for (const std::vector<KeyCase>& more : {field_cases(), study_cases()})
+  for (const std::vector<KeyCase>& more : {field_cases(), study_cases(), localization_cases()})
     cases.insert(cases.end(), more.begin(), more.end());
   for (const KeyCase& given : cases) {
     BOOST_TEST_CONTEXT(given.text) {

@@ -1,6 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/work_options.hpp"
-#include "endorange/study/model_stage.hpp"
+#include "endorange/study/position_stage.hpp"
 
 namespace endorange {
 namespace {
@@ -45,10 +45,12 @@ void add_train_command(CommandLine& line) {
 
 void add_predict_command(CommandLine& line) {
   auto& predict = line.keep<PredictRequest>();
-  CLI::App& command = line.add("predict", "Give an implant's depth, from a model and measurements",
-                               "chest.model run.h5 --json", [&predict](const Observer& observer) {
-                                 return printout(predict_depths(predict, observer), !predict.list.empty());
-                               });
+  CLI::App& command =
+      line.add("predict", "Give an implant's depth or position, from a model and measurements",
+               "chest.model run.h5 --json", [&predict](const Observer& observer) {
+                 if (const auto positions = predict_positions(predict)) return *positions;
+                 return printout(predict_depths(predict, observer), !predict.list.empty());
+               });
   command.add_option("MODEL", predict.model_file, "A file that train wrote")->type_name("")->required();
   command
       .add_option("FILE", predict.files,
@@ -62,6 +64,8 @@ void add_predict_command(CommandLine& line) {
                   "For measured files: a table of such files at known depths")
       ->type_name("TABLE");
   add_gate_option(command, predict.gate_ns);
+  command.add_flag("--track", predict.is_track,
+                   "With a model of position: smooth the files' fixes as a sequence");
   command.add_option("-o,--output", predict.dir, "Write a report into this folder")->type_name("DIR");
 }
 

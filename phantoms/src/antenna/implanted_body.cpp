@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "endorange/phantoms/point_dipole.hpp"
 #include "antenna/placed_discs.hpp"
 #include "antenna/point_source.hpp"
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/phantoms/placed_parts.hpp"
+#include "endorange/phantoms/point_dipole.hpp"
 
 namespace endorange {
 namespace {
@@ -30,7 +30,8 @@ double sent_energy_j(const Pulse& pulse) { return peak_power_w * std::sqrt(pi) *
 
 double peak_source(const Antenna& antenna) {
   if (antenna.kind == AntennaKind::point_dipole) return point_dipole_moment_a_m;
-  return peak_source_v(antenna.kind == AntennaKind::custom ? antenna.custom.resistance_ohm : antenna.disc.resistance_ohm);
+  return peak_source_v(antenna.kind == AntennaKind::custom ? antenna.custom.resistance_ohm
+                                                           : antenna.disc.resistance_ohm);
 }
 
 ImplantedBody::ImplantedBody(const Body& body, const Antenna& antenna, const Vec3& feed_m,

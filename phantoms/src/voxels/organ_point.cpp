@@ -97,7 +97,9 @@ struct OrganBlock : OrganVoxels {
 
 }  // namespace
 
-OrganVoxels organ_voxels(const Anatomy& anatomy, const std::string& organ) { return OrganBlock(anatomy, parts_of_organ(anatomy, organ)); }
+OrganVoxels organ_voxels(const Anatomy& anatomy, const std::string& organ) {
+  return OrganBlock(anatomy, parts_of_organ(anatomy, organ));
+}
 
 Vec3 point_in_organ_m(const Anatomy& anatomy, const std::string& organ) {
   OrganBlock block(anatomy, parts_of_organ(anatomy, organ));

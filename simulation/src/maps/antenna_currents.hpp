@@ -18,8 +18,9 @@ namespace endorange {
 /// The antenna in `tissue`, along the axes and with its feed at the origin, and receivers all round it.
 [[nodiscard]] Scene antenna_scene(const FieldSettings& settings, const Tissue& tissue);
 
-/// Gives `maps` the currents that best explain the traces of that scene, whose tissue has these permittivities
-/// at the maps' frequencies. Returns the worst share of the field that they miss.
-double fit_currents(const Antenna& antenna, const Traces& traces, std::span<const Complex> permittivities, FieldMaps& maps);
+/// Gives `maps` the currents that best explain the traces of that scene, whose tissue has these
+/// permittivities at the maps' frequencies. Returns the worst share of the field that they miss.
+double fit_currents(const Antenna& antenna, const Traces& traces, std::span<const Complex> permittivities,
+                    FieldMaps& maps);
 
 }  // namespace endorange

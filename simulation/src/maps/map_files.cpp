@@ -1,5 +1,5 @@
-#include "endorange/support/parallel.hpp"
 #include "endorange/simulation/map_files.hpp"
+#include "endorange/support/parallel.hpp"
 
 #include <fmt/format.h>
 
@@ -21,20 +21,25 @@ namespace {
 void persist_region(const Hdf5Archive& group, StoredMaps& stored, std::vector<Complex>& permittivities) {
   persist_map_layout(group, stored.maps.layout);
   persist_phasors(group, "permittivity", permittivities, "");
-  if (permittivities.size() != stored.maps.layout.frequencies_hz.size()) throw std::runtime_error("permittivity has the wrong shape");
+  if (permittivities.size() != stored.maps.layout.frequencies_hz.size())
+    throw std::runtime_error("permittivity has the wrong shape");
   persist_points(group, "skin_m", stored.maps.skin_m, "m");
   group.attribute("centre_m", stored.centre_m);
-  for (int axis = 0; axis < 3; ++axis) persist_slice(group, fmt::format("slice_{}", "xyz"[axis]), stored.slices[axis], true);
+  for (int axis = 0; axis < 3; ++axis)
+    persist_slice(group, fmt::format("slice_{}", "xyz"[axis]), stored.slices[axis], true);
 }
 
 std::vector<Vec3> skin_over(const MappedRegion& region) {
   constexpr std::size_t most_points = 1500;
   std::vector<Vec3> points_m;
-  for (int stride = 1; stride == 1 || points_m.size() > most_points; ++stride) points_m = region.layout.points_m(MapZone::searched, stride);
+  for (int stride = 1; stride == 1 || points_m.size() > most_points; ++stride)
+    points_m = region.layout.points_m(MapZone::searched, stride);
   parallel_for(points_m.size(), [&](std::size_t i) {
     const Scene& scene = region.scene;
-    const std::optional<SkinPoint> skin = nearest_skin(*scene.body, scene.frame.inner_point(points_m[i]), body_reach_m);
-    points_m[i] = skin ? scene.frame.outer_point(skin->position_m) : region.layout.channels.front().position_m;
+    const std::optional<SkinPoint> skin =
+        nearest_skin(*scene.body, scene.frame.inner_point(points_m[i]), body_reach_m);
+    points_m[i] =
+        skin ? scene.frame.outer_point(skin->position_m) : region.layout.channels.front().position_m;
   });
   return points_m;
 }
@@ -46,12 +51,16 @@ std::vector<MapRun> channel_runs(const FieldSettings& settings, int body) {
 }
 
 /// Laid out as in FieldMaps.
-std::vector<float> gathered_fields(const std::filesystem::path& dir, std::span<const MapRun> runs, std::size_t points, std::size_t frequencies) {
+std::vector<float> gathered_fields(const std::filesystem::path& dir, std::span<const MapRun> runs,
+                                   std::size_t points, std::size_t frequencies) {
   const std::size_t values = 6 * frequencies;
   std::vector<float> fields(points * runs.size() * values), own;
   for (std::size_t channel = 0; channel < runs.size(); ++channel) {
-    read_stored_fields(dir / runs[channel].name, [&](const Hdf5Archive& root) { root.at(point_fields_group).list("E", own, "V/m", {points, frequencies, 3, 2}); });
-    for (std::size_t point = 0; point < points; ++point) std::copy_n(&own[point * values], values, &fields[(point * runs.size() + channel) * values]);
+    read_stored_fields(dir / runs[channel].name, [&](const Hdf5Archive& root) {
+      root.at(point_fields_group).list("E", own, "V/m", {points, frequencies, 3, 2});
+    });
+    for (std::size_t point = 0; point < points; ++point)
+      std::copy_n(&own[point * values], values, &fields[(point * runs.size() + channel) * values]);
   }
   return fields;
 }
@@ -62,9 +71,12 @@ void describe_region(const Hdf5Archive& group, const MappedRegion& region, const
   constexpr double pixel_m = 0.5 * millimetre;
   StoredMaps stored{.maps = {region.layout}, .centre_m = region.centre_m};
   stored.maps.skin_m = skin_over(region);
-  for (int axis = 0; axis < 3; ++axis) stored.slices[axis] = region.scene.slice({region.scene.frame.inner_point(region.centre_m)}, shown, axis, pixel_m);
+  for (int axis = 0; axis < 3; ++axis)
+    stored.slices[axis] =
+        region.scene.slice({region.scene.frame.inner_point(region.centre_m)}, shown, axis, pixel_m);
   std::vector<Complex> permittivities(region.layout.frequencies_hz.size());
-  std::ranges::transform(region.layout.frequencies_hz, permittivities.begin(), [&](double hz) { return relative_permittivity(region.commonest_tissue, hz); });
+  std::ranges::transform(region.layout.frequencies_hz, permittivities.begin(),
+                         [&](double hz) { return relative_permittivity(region.commonest_tissue, hz); });
   persist_region(group, stored, permittivities);
 }
 
@@ -75,7 +87,7 @@ void persist_implants(const Hdf5Archive& group, std::vector<KnownImplant>& impla
   group.dataset<double>("implant_axes", {implants.size(), 3, 3}, "", [&](auto& values) {
     for (KnownImplant& implant : implants) values(implant.pose.axes);
   });
-  }
+}
 
 StoredMaps read_field_maps(const std::filesystem::path& dir, const FieldSettings& settings) {
   const std::vector<MapRun> runs = channel_runs(settings, 0);
@@ -88,27 +100,33 @@ StoredMaps read_field_maps(const std::filesystem::path& dir, const FieldSettings
   });
   maps.e_v_per_m = gathered_fields(dir, runs, maps.layout.stored_points(), permittivities.size());
   if (const MapRun first = map_runs(settings).front(); !first.channel) {
-    stored.current_error = fit_currents(settings.antenna, read_run_file(dir / first.name).traces, permittivities, maps);
+    stored.current_error =
+        fit_currents(settings.antenna, read_run_file(dir / first.name).traces, permittivities, maps);
   } else {
     maps.axial_currents = maps.currents = {{.moments_a_m = std::vector<Complex>(permittivities.size(), 1)}};
   }
   return stored;
 }
 
-TestBody read_test_body(const std::filesystem::path& dir, const FieldSettings& settings, const FieldMaps& maps, int body) {
+TestBody read_test_body(const std::filesystem::path& dir, const FieldSettings& settings,
+                        const FieldMaps& maps, int body) {
   const std::vector<MapRun> runs = channel_runs(settings, body);
   const TestBodySettings& tests = settings.maps.tests;
   std::vector<KnownImplant> implants(tests.positions + tests.track_fixes);
-  read_stored_fields(dir / runs.front().name, [&](const Hdf5Archive& root) { persist_implants(root.at(point_fields_group), implants); });
-  const std::size_t frequencies = maps.layout.frequencies_hz.size(), values = 3 * frequencies * runs.size(), elements = maps.currents.size();
+  read_stored_fields(dir / runs.front().name, [&](const Hdf5Archive& root) {
+    persist_implants(root.at(point_fields_group), implants);
+  });
+  const std::size_t frequencies = maps.layout.frequencies_hz.size(), values = 3 * frequencies * runs.size(),
+                    elements = maps.currents.size();
   const std::vector<float> parts = gathered_fields(dir, runs, implants.size() * elements, frequencies);
   for (std::size_t i = 0; i < implants.size(); ++i) {
-    implants[i].spectra = spectra_of_currents(maps.currents, implants[i].pose, [&](std::size_t element, const Vec3& /*at_m*/) {
-      std::vector<Complex> fields(values);
-      const float* const own = &parts[2 * values * (i * elements + element)];
-      for (std::size_t at = 0; at < values; ++at) fields[at] = {own[2 * at], own[2 * at + 1]};
-      return fields;
-    });
+    implants[i].spectra =
+        spectra_of_currents(maps.currents, implants[i].pose, [&](std::size_t element, const Vec3& /*at_m*/) {
+          std::vector<Complex> fields(values);
+          const float* const own = &parts[2 * values * (i * elements + element)];
+          for (std::size_t at = 0; at < values; ++at) fields[at] = {own[2 * at], own[2 * at + 1]};
+          return fields;
+        });
   }
   const auto track = implants.begin() + tests.positions;
   return {{implants.begin(), track}, {track, implants.end()}};

@@ -21,16 +21,19 @@ namespace {
 
 using SharedRegion = std::shared_ptr<const MappedRegion>;
 
-std::shared_ptr<const PointMonitor> monitor_at(std::vector<Vec3> points_m, const MapLayout& layout, Digest described, std::function<void(const Hdf5Archive&)> describe = {}) {
+std::shared_ptr<const PointMonitor> monitor_at(std::vector<Vec3> points_m, const MapLayout& layout,
+                                               Digest described,
+                                               std::function<void(const Hdf5Archive&)> describe = {}) {
   for (const Vec3& point_m : points_m) {
     for (const double part_m : point_m) described.add(std::llround(part_m * 1e8));
   }
   for (const double frequency_hz : layout.frequencies_hz) described.add(std::llround(frequency_hz));
-  return std::make_shared<PointMonitor>(PointMonitor{std::move(points_m), layout.frequencies_hz, std::move(describe), described.hex()});
+  return std::make_shared<PointMonitor>(
+      PointMonitor{std::move(points_m), layout.frequencies_hz, std::move(describe), described.hex()});
 }
 
-/// At the region's ends along each axis of the grid. They make the box take it in, and tell when the pulse has passed.
-/// Each is its own skin, so that the box need not reach to the real one.
+/// At the region's ends along each axis of the grid. They make the box take it in, and tell when the pulse
+/// has passed. Each is its own skin, so that the box need not reach to the real one.
 std::vector<Receiver> region_probes(const MappedRegion& region, const Vec3& source_m) {
   std::vector<Vec3> ends_m;
   for (const Vec3& axis : region.scene.frame.axes) {
@@ -40,11 +43,13 @@ std::vector<Receiver> region_probes(const MappedRegion& region, const Vec3& sour
       return sign * out_m.dot(as_vector(axis)) - 1e-3 * out_m.norm();
     };
     for (const double sign : {-1, 1})
-      ends_m.push_back(region.scene.frame.inner_point(std::ranges::max(region.points_m, {}, [&](const Vec3& point_m) { return reach_m(point_m, sign); })));
+      ends_m.push_back(region.scene.frame.inner_point(std::ranges::max(
+          region.points_m, {}, [&](const Vec3& point_m) { return reach_m(point_m, sign); })));
   }
   const auto distance_m = [&](const Vec3& end_m) { return (as_vector(end_m) - as_vector(source_m)).norm(); };
   // One that is near the source would ask for fine cells, and is within the source's own margin.
-  const double nearest_m = std::min(mesh::flat_margin_m, distance_m(std::ranges::max(ends_m, {}, distance_m)));
+  const double nearest_m =
+      std::min(mesh::flat_margin_m, distance_m(std::ranges::max(ends_m, {}, distance_m)));
   std::vector<Receiver> probes;
   for (const Vec3& end_m : ends_m) {
     if (distance_m(end_m) >= nearest_m) probes.push_back({end_m, -body_reach_m, {end_m}});
@@ -54,7 +59,8 @@ std::vector<Receiver> region_probes(const MappedRegion& region, const Vec3& sour
 
 /// A dipole sends in the receiver's place.
 Scene channel_scene(const MappedRegion& region, const MapChannel& channel) {
-  // Runs end by the weakest probe, which is far below the strongest, and a map needs 1 % where traces get 0.1 %.
+  // Runs end by the weakest probe, which is far below the strongest, and a map needs 1 % where traces get 0.1
+  // %.
   constexpr double spared_decay_db = 15;
   Scene scene = region.scene;
   const Receiver receiver = scene.receivers[channel.receiver];
@@ -75,30 +81,40 @@ std::vector<Scene> own_scenes(const SharedRegion& region) {
   described.add_bytes(std::as_bytes(std::span(layout.zones))).add(layout.peak_source);
   for (const MapChannel& channel : layout.channels) {
     shown = enclosing(shown, {channel.position_m, channel.position_m});
-    for (int axis = 0; axis < 3; ++axis) described.add(std::llround(channel.position_m[axis] * 1e8)).add(std::llround(channel.direction[axis] * 1e8));
+    for (int axis = 0; axis < 3; ++axis)
+      described.add(std::llround(channel.position_m[axis] * 1e8))
+          .add(std::llround(channel.direction[axis] * 1e8));
     scenes.push_back(channel_scene(*region, channel));
   }
   const auto plain = monitor_at(layout.points_m(MapZone::stored), layout, {});
   for (Scene& scene : scenes) scene.points = plain;
-  scenes.front().points = monitor_at(plain->points_m, layout, described, [region, shown](const Hdf5Archive& group) { describe_region(group, *region, widened(shown, mesh::flat_margin_m)); });
+  scenes.front().points =
+      monitor_at(plain->points_m, layout, described, [region, shown](const Hdf5Archive& group) {
+        describe_region(group, *region, widened(shown, mesh::flat_margin_m));
+      });
   return scenes;
 }
 
 /// Moves the source along the skin, in any direction, and then with the skin as it is warped.
-void misplace(ImplantPlace& place, const Vec3& normal, double distance_m, const Warp& warp, RandomEngine random) {
+void misplace(ImplantPlace& place, const Vec3& normal, double distance_m, const Warp& warp,
+              RandomEngine random) {
   const Eigen::Vector3d out = as_vector(normal);
-  const Eigen::Vector3d along_m = Eigen::AngleAxisd(2 * pi * boost::uniform_01<>()(random), out) * out.unitOrthogonal() * distance_m;
+  const Eigen::Vector3d along_m =
+      Eigen::AngleAxisd(2 * pi * boost::uniform_01<>()(random), out) * out.unitOrthogonal() * distance_m;
   place.feed_m = warp.moved(as_vec3(as_vector(place.feed_m) + along_m));
   place.skin_m = warp.moved(as_vec3(as_vector(place.skin_m) + along_m));
 }
 
 /// Each implant stays in the tissue in which it was put.
-void add_test_implants(std::vector<Scene>& scenes, const MappedRegion& region, const FieldSettings& settings, const Warp& warp, RandomEngine& random) {
+void add_test_implants(std::vector<Scene>& scenes, const MappedRegion& region, const FieldSettings& settings,
+                       const Warp& warp, RandomEngine& random) {
   const TestBodySettings& tests = settings.maps.tests;
   std::vector<Pose> poses = scattered_poses(region, tests.positions, random);
-  std::ranges::copy(track_poses(region, tests.track_fixes, tests.track_step_m, random), std::back_inserter(poses));
+  std::ranges::copy(track_poses(region, tests.track_fixes, tests.track_step_m, random),
+                    std::back_inserter(poses));
   const Pose& frame = region.scene.frame;
-  const std::vector<CurrentElement> elements = current_elements(settings.antenna, region.layout.shortest_wave_m);
+  const std::vector<CurrentElement> elements =
+      current_elements(settings.antenna, region.layout.shortest_wave_m);
   std::vector<KnownImplant> implants;
   std::vector<Vec3> points_m;
   for (Pose& pose : poses) {
@@ -108,27 +124,34 @@ void add_test_implants(std::vector<Scene>& scenes, const MappedRegion& region, c
   }
   const auto plain = monitor_at(points_m, region.layout, {});
   for (Scene& scene : scenes) scene.points = plain;
-  scenes.front().points = monitor_at(points_m, region.layout, Digest().add(tests.positions), [implants](const Hdf5Archive& group) mutable { persist_implants(group, implants); });
+  scenes.front().points =
+      monitor_at(points_m, region.layout, Digest().add(tests.positions),
+                 [implants](const Hdf5Archive& group) mutable { persist_implants(group, implants); });
 }
 
-std::vector<Scene> test_scenes(std::vector<Scene> scenes, const SharedRegion& region, const FieldSettings& settings, std::uint64_t body) {
+std::vector<Scene> test_scenes(std::vector<Scene> scenes, const SharedRegion& region,
+                               const FieldSettings& settings, std::uint64_t body) {
   const TestBodySettings& tests = settings.maps.tests;
-  RandomEngine random = random_stream(tests.seed, {body, 0}), of_implants = random_stream(tests.seed, {body, 1});
+  RandomEngine random = random_stream(tests.seed, {body, 0}),
+               of_implants = random_stream(tests.seed, {body, 1});
   const Warp warp(tests.warp_m, tests.warp_length_m, random);
   const double coarsening = std::lerp(1.05, 1.15, boost::uniform_01<>()(random));
   Box simulated{scenes.front().places.front().feed_m, scenes.front().places.front().feed_m};
   for (std::size_t channel = 0; channel < scenes.size(); ++channel) {
     Scene& scene = scenes[channel];
     const std::size_t receiver = region->layout.channels[channel].receiver;
-    const Vec3 normal = nearest_skin(*scene.body, scene.places.front().feed_m, body_reach_m).value_or(SkinPoint{}).normal;
-    misplace(scene.places.front(), normal, tests.misplacement_m, warp, random_stream(tests.seed, {body, 2, receiver}));
+    const Vec3 normal =
+        nearest_skin(*scene.body, scene.places.front().feed_m, body_reach_m).value_or(SkinPoint{}).normal;
+    misplace(scene.places.front(), normal, tests.misplacement_m, warp,
+             random_stream(tests.seed, {body, 2, receiver}));
     scene.is_flat = scene.is_flat && warp.moves_nothing();
     scene.solver.fineness /= coarsening;
     scene.solver.allow_coarse_cells = true;
     simulated = enclosing(simulated, choose_extent(scene).box);
   }
-  const std::shared_ptr<const Body> varied = varied_body(region->scene.body, warp, tests.permittivity_error, tests.conductivity_error,
-                                                         random_stream(tests.seed, {body, 3})(), widened(simulated, mesh::least_clearance_m));
+  const std::shared_ptr<const Body> varied =
+      varied_body(region->scene.body, warp, tests.permittivity_error, tests.conductivity_error,
+                  random_stream(tests.seed, {body, 3})(), widened(simulated, mesh::least_clearance_m));
   for (Scene& scene : scenes) scene.body = varied;
   add_test_implants(scenes, *region, settings, warp, of_implants);
   return scenes;
@@ -142,8 +165,9 @@ std::vector<MapRun> map_runs(const FieldSettings& settings) {
   const std::size_t each = settings.receivers.components();
   for (int body = 0; body <= settings.maps.tests.count; ++body) {
     for (std::size_t channel = 0; channel < each * settings.receivers.count(); ++channel) {
-      runs.push_back({fmt::format("{}map_{}{}.h5", body == 0 ? "" : fmt::format("test_body_{}_", body), channel / each,
-                                  each == 1 ? "" : std::string(1, "xyz"[channel % each])), body, channel});
+      runs.push_back({fmt::format("{}map_{}{}.h5", body == 0 ? "" : fmt::format("test_body_{}_", body),
+                                  channel / each, each == 1 ? "" : std::string(1, "xyz"[channel % each])),
+                      body, channel});
     }
   }
   return runs;
@@ -152,9 +176,11 @@ std::vector<MapRun> map_runs(const FieldSettings& settings) {
 MapPlan::MapPlan(const FieldSettings& settings) {
   const auto region = std::make_shared<const MappedRegion>(settings);
   std::vector<std::vector<Scene>> scenes{own_scenes(region)};
-  for (int body = 1; body <= settings.maps.tests.count; ++body) scenes.push_back(test_scenes(scenes.front(), region, settings, body));
+  for (int body = 1; body <= settings.maps.tests.count; ++body)
+    scenes.push_back(test_scenes(scenes.front(), region, settings, body));
   for (const MapRun& run : map_runs(settings))
-    plans_.emplace(run.name, FieldPlan(run.channel ? std::move(scenes[run.body][*run.channel]) : antenna_scene(settings, region->commonest_tissue)));
+    plans_.emplace(run.name, FieldPlan(run.channel ? std::move(scenes[run.body][*run.channel])
+                                                   : antenna_scene(settings, region->commonest_tissue)));
 }
 
 }  // namespace endorange

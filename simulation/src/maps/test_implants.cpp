@@ -16,7 +16,8 @@ Eigen::Vector3d normal_vector(RandomEngine& random) {
   return {normal(random), normal(random), normal(random)};
 }
 
-Pose pose_along(const Eigen::Vector3d& origin_m, const Eigen::Vector3d& along, const Eigen::Vector3d& roughly_across) {
+Pose pose_along(const Eigen::Vector3d& origin_m, const Eigen::Vector3d& along,
+                const Eigen::Vector3d& roughly_across) {
   const Eigen::Vector3d normal = along.cross(roughly_across).normalized();
   return {as_vec3(origin_m), {as_vec3(along), as_vec3(normal.cross(along)), as_vec3(normal)}};
 }
@@ -27,7 +28,9 @@ Pose random_pose(const MappedRegion& region, RandomEngine& random) {
   // A region may be thinner than the lattice's spacing, and then only its points are sure to be in it.
   for (int tries = 0;; ++tries) {
     Eigen::Vector3d point_m = as_vector(region.points_m[random_below(region.points_m.size(), random)]);
-    if (tries < most_pose_tries) point_m += region.layout.lattice.spacing_m * Eigen::Vector3d{offset(random), offset(random), offset(random)};
+    if (tries < most_pose_tries)
+      point_m +=
+          region.layout.lattice.spacing_m * Eigen::Vector3d{offset(random), offset(random), offset(random)};
     if (region.contains(as_vec3(point_m))) return pose_along(point_m, along, across);
   }
 }
@@ -47,7 +50,8 @@ std::vector<Pose> track_poses(const MappedRegion& region, int count, double step
     const Pose& last = poses[i] = poses[i - 1];
     // At a wall it turns more and more sharply, and in the end stays where it is.
     for (int tries = 1; tries <= most_pose_tries; ++tries) {
-      const Eigen::Vector3d along = (as_vector(last.axes[0]) + tries * turn_rad * normal_vector(random)).normalized();
+      const Eigen::Vector3d along =
+          (as_vector(last.axes[0]) + tries * turn_rad * normal_vector(random)).normalized();
       const Eigen::Vector3d next_m = as_vector(last.origin_m) + step_m * along;
       if (!region.contains(as_vec3(next_m))) continue;
       poses[i] = pose_along(next_m, along, as_vector(last.axes[1]) + turn_rad * normal_vector(random));

@@ -163,7 +163,9 @@ MonitorPlan::MonitorPlan(const Scene& scene, const Grid& given_grid, const Exten
       box(extent.box),
       frame(scene.frame),
       feed_m(scene.reported_m(given_feed_m)),
-      kernels(kernels_for(scene, given_grid)), points(scene.points), scene_body(scene.body) {
+      kernels(kernels_for(scene, given_grid)),
+      points(scene.points),
+      scene_body(scene.body) {
   std::vector<Fault> faults;
   for (const MonitorSettings& wanted : scene.monitors) {
     const std::string row = fmt::format("fields.monitors[{}]", fields.size());
@@ -209,7 +211,8 @@ std::vector<FieldMonitor> MonitorPlan::solver_monitors() const {
     for (int& end : cells.end) end += 2;
     monitors.push_back({cells, false, kernels.fourier(exposure->frequencies_hz)});
   }
-  if (points) monitors.push_back({cells_around_points(*this), false, kernels.fourier(points->frequencies_hz)});
+  if (points)
+    monitors.push_back({cells_around_points(*this), false, kernels.fourier(points->frequencies_hz)});
   return monitors;
 }
 
@@ -232,7 +235,8 @@ MonitorCosts MonitorPlan::costs() const {
         static_cast<double>(monitor.cells.cell_count()) * (label_bytes + sizeof(float) * floats);
   }
   if (points) {
-    const double bytes = 6.0 * sizeof(float) * static_cast<double>(points->points_m.size() * points->frequencies_hz.size());
+    const double bytes =
+        6.0 * sizeof(float) * static_cast<double>(points->points_m.size() * points->frequencies_hz.size());
     costs.disk_bytes += bytes;
     costs.first_rank_bytes += 2 * bytes;
   }
@@ -262,7 +266,9 @@ std::uint64_t MonitorPlan::checked_memory_bytes(std::uint64_t solver_bytes) cons
   };
   std::vector<Fault> faults;
   check_memory(whole_bytes(rank_memory_share(size.cells[2], Ranks::world().count())), size,
-               points ? "localization" : fields.empty() ? "exposure" : "fields.monitors",
+               points           ? "localization"
+               : fields.empty() ? "exposure"
+                                : "fields.monitors",
                "ask for fewer frequencies or times, or for smaller volumes: the grid alone would fit",
                faults);
   throw_if_any(std::move(faults));

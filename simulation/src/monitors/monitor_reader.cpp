@@ -17,7 +17,8 @@ void MonitorReader::read(const Simulation& finished, const Model& model) {
     Hdf5File* const file = control_.ranks.is_first() ? &volumes() : nullptr;
     std::ranges::move(store_field_volume(finished, plan_, number, body_, file), std::back_inserter(maps_));
   }
-  if (plan_.points && keeps_volumes()) store_point_fields(finished, plan_, control_.ranks.is_first() ? &volumes() : nullptr);
+  if (plan_.points && keeps_volumes())
+    store_point_fields(finished, plan_, control_.ranks.is_first() ? &volumes() : nullptr);
   if (plan_.exposure) dose_ = measure_dose(finished, model, plan_, body_, control_.ranks);
 }
 

@@ -1,5 +1,5 @@
-#include "endorange/phantoms/point_dipole.hpp"
 #include "monitors/point_fields.hpp"
+#include "endorange/phantoms/point_dipole.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,7 +15,9 @@ namespace {
 constexpr int point_reach_cells = 5;
 
 bool is_within(const Box& box, const Vec3& point_m) {
-  return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) { return box.low_m[axis] <= point_m[axis] && point_m[axis] <= box.high_m[axis]; });
+  return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+    return box.low_m[axis] <= point_m[axis] && point_m[axis] <= box.high_m[axis];
+  });
 }
 
 /// By row, component, cell and kernel, so that a point takes all its kernels from one place.
@@ -24,23 +26,31 @@ std::vector<float> with_kernels_last(const FieldMonitor& monitor, const std::vec
   std::vector<float> turned(plane.size());
   for (std::size_t line = 0; line < plane.size(); line += kernels * cells) {
     for (std::size_t kernel = 0; kernel < kernels; ++kernel) {
-      for (std::size_t cell = 0; cell < cells; ++cell) turned[line + cell * kernels + kernel] = plane[line + kernel * cells + cell];
+      for (std::size_t cell = 0; cell < cells; ++cell)
+        turned[line + cell * kernels + kernel] = plane[line + kernel * cells + cell];
     }
   }
   return turned;
 }
 
 /// With the weights by which a dipole there would be spread, so that the two are reciprocal.
-void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor, const std::map<int, std::vector<float>>& planes,
-                  const Vec3& point_m, std::span<const Complex> drives, std::span<float> fields) {
+void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor,
+                  const std::map<int, std::vector<float>>& planes, const Vec3& point_m,
+                  std::span<const Complex> drives, std::span<float> fields) {
   const std::size_t kernels = monitor.kernels.size();
-  const bool keeps_to_medium = plan.grid.has_four_point_differences() && plan.scene_body->tissue(point_m) != outside_air;
-  const Box medium = (keeps_to_medium ? surroundings_of(*plan.scene_body, plan.grid, point_m, plan.pulse.center_hz) : Surroundings{}).medium;
+  const bool keeps_to_medium =
+      plan.grid.has_four_point_differences() && plan.scene_body->tissue(point_m) != outside_air;
+  const Box medium =
+      (keeps_to_medium ? surroundings_of(*plan.scene_body, plan.grid, point_m, plan.pulse.center_hz)
+                       : Surroundings{})
+          .medium;
   std::array<std::array<std::vector<AxisWeight>, 2>, 3> taps;
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& own = plan.grid.axes[axis];
     const double half_m = 0.45 * own.dual_width_m(std::min(own.nearest_node(point_m[axis]), own.cells() - 1));
-    taps[axis] = {lagrange_weights(own, false, point_m[axis]), lagrange_weights(own, true, point_m[axis], medium.low_m[axis] + half_m, medium.high_m[axis] - half_m)};
+    taps[axis] = {lagrange_weights(own, false, point_m[axis]),
+                  lagrange_weights(own, true, point_m[axis], medium.low_m[axis] + half_m,
+                                   medium.high_m[axis] - half_m)};
   }
   std::vector<float> sums(kernels);
   for (int component = 0; component < 3; ++component) {
@@ -50,7 +60,8 @@ void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor, const st
       const std::vector<float>& plane = planes.at(z.cell);
       for (const AxisWeight& y : along(1)) {
         for (const AxisWeight& x : along(0)) {
-          const float* const values = &plane[monitor.row_at(y.cell, component, 0) + kernels * (x.cell - monitor.cells.first[0])];
+          const float* const values =
+              &plane[monitor.row_at(y.cell, component, 0) + kernels * (x.cell - monitor.cells.first[0])];
           const auto weight = static_cast<float>(x.weight * y.weight * z.weight);
 #pragma omp simd
           for (std::size_t kernel = 0; kernel < kernels; ++kernel) sums[kernel] += weight * values[kernel];
@@ -58,7 +69,8 @@ void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor, const st
       }
     }
     for (std::size_t at = 0; at < fields.size() / 2; ++at) {
-      const Complex field = plan.frame.axes[component][at % 3] * Complex{sums[at / 3 * 2], sums[at / 3 * 2 + 1]} * drives[at / 3];
+      const Complex field = plan.frame.axes[component][at % 3] *
+                            Complex{sums[at / 3 * 2], sums[at / 3 * 2 + 1]} * drives[at / 3];
       fields[2 * at] += static_cast<float>(field.real());
       fields[2 * at + 1] += static_cast<float>(field.imag());
     }
@@ -95,7 +107,9 @@ void store_point_fields(const Simulation& simulation, const MonitorPlan& plan, H
   for (std::size_t point = 0; file != nullptr && point < wanted.points_m.size(); ++point) {
     const Vec3 inner_m = plan.frame.inner_point(wanted.points_m[point]);
     if (!is_within(plan.box, inner_m)) continue;
-    points_by_last_plane[std::min(plan.grid.axes[2].nearest_node(inner_m[2]) + point_reach_cells, monitor.cells.end[2] - 1)].push_back(point);
+    points_by_last_plane[std::min(plan.grid.axes[2].nearest_node(inner_m[2]) + point_reach_cells,
+                                  monitor.cells.end[2] - 1)]
+        .push_back(point);
   }
 
   const std::size_t values = 6 * drives.size();
@@ -106,7 +120,8 @@ void store_point_fields(const Simulation& simulation, const MonitorPlan& plan, H
     planes.erase(k - 2 * point_reach_cells - 1);
     const std::vector<std::size_t>& ready = points_by_last_plane[k];
     parallel_for(ready.size(), [&](std::size_t i) {
-      gather_point(plan, monitor, planes, plan.frame.inner_point(wanted.points_m[ready[i]]), drives, std::span(fields).subspan(values * ready[i], values));
+      gather_point(plan, monitor, planes, plan.frame.inner_point(wanted.points_m[ready[i]]), drives,
+                   std::span(fields).subspan(values * ready[i], values));
     });
   }
   if (file == nullptr) return;

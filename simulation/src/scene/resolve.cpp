@@ -73,7 +73,8 @@ Scene sketch(const FieldSettings& settings, const Site& site) {
 }
 
 /// As much of the body as the simulation could need, in the site's frame.
-Box body_region(const FieldSettings& settings, const Site& site, Scene sketched, const std::optional<Box>& wanted) {
+Box body_region(const FieldSettings& settings, const Site& site, Scene sketched,
+                const std::optional<Box>& wanted) {
   if (!settings.radiation_hz.empty()) return whole_body_region(settings, site);
   if (const double reach_m = std::min(aperture_reach_m(sketched), body_reach_m); reach_m > 0)
     sketched.solver.margin_m = std::max(reach_m, sketched.solver.margin_m.value_or(0));
@@ -86,7 +87,8 @@ Box body_region(const FieldSettings& settings, const Site& site, Scene sketched,
 
   Box reach = by_points ? reach_of_points(settings.receivers, site) : Box{feed_m, feed_m};
   if (wanted) reach = enclosing(reach, site.pose.inverse().outer_bounds(*wanted));
-  for (const ImplantPlace& place : sketched.places) reach = enclosing(enclosing(reach, {place.feed_m, place.feed_m}), {place.skin_m, place.skin_m});
+  for (const ImplantPlace& place : sketched.places)
+    reach = enclosing(enclosing(reach, {place.feed_m, place.feed_m}), {place.skin_m, place.skin_m});
   for (const Receiver& receiver : sketched.receivers)
     reach = enclosing(reach, {receiver.skin.position_m, receiver.skin.position_m});
   for (int axis = 0; axis < 3; ++axis) {
@@ -267,7 +269,8 @@ Vec3 grid_origin_m(const Scene& scene) {
 
 }  // namespace
 
-std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults, const std::optional<Box>& wanted) {
+std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults,
+                                  const std::optional<Box>& wanted) {
   const Site site = find_site(settings);
   Scene scene = sketch(settings, site);
   const Box& region = scene.body_region = body_region(settings, site, scene, wanted);

@@ -27,6 +27,7 @@ constexpr std::array reference_samples{
     ReferenceSample{"with a wire", R"(implant.parts = [{ shape = "wire" }])"},
     ReferenceSample{"without dispersion", "tissues.NAME = {}"},
     ReferenceSample{"with dispersion", "tissues.NAME.terms = [{}]"},
+    ReferenceSample{"with a region or an organ", R"(localization.organ = "heart")"},
     ReferenceSample{"for each monitor", "fields.monitors = [{}]"},
     ReferenceSample{"measured", "tissues.NAME.table = []"},
 };

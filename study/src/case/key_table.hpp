@@ -118,6 +118,7 @@ class KeyTable {
   }
 
   [[nodiscard]] bool given(std::string_view name) const;
+  [[nodiscard]] bool is_empty() const { return record_->given == nullptr || record_->given->items.empty(); }
 
   /// Reports a fault that no format can see, at a key of this table: "gap_mm", "layers[2].tissue".
   void refuse(std::string_view name, std::string problem, std::string remedy);

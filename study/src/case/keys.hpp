@@ -20,11 +20,15 @@ void define_ranging_keys(KeyTable& root, RangingSettings& ranging);
 
 void define_report_keys(KeyTable& root, ReportSettings& report);
 
+/// [localization], after all others. It is the same at every point of a sweep.
+void define_localization_keys(KeyTable& root, Case& settings);
+
 inline void define_case_keys(KeyTable& root, Case& settings) {
   define_body_keys(root, settings.fields);
   define_field_keys(root, settings.fields);
   define_ranging_keys(root, settings.ranging);
   define_report_keys(root, settings.report);
+  define_localization_keys(root, settings);
 }
 
 }  // namespace endorange

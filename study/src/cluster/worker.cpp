@@ -124,7 +124,9 @@ class Worker {
       if (file.block.empty()) {
         const ParameterSweep& sweep = *order_.study.settings.sweep;
         write_run_file(paths.result, runs.front(),
-                       sweep.keys().empty() ? order_.study.text : sweep.case_text(file.runs.front().point));
+                       sweep.keys().empty() || file.runs.front().map_body
+                           ? order_.study.text
+                           : sweep.case_text(file.runs.front().point));
         if (!runs.front().monitored.volumes_file.empty()) write_field_views(order_.dir, file);
       } else {
         write_population_block(paths.result, file, runs, order_.study.text);
@@ -155,10 +157,13 @@ class Worker {
       return runs;
     }
     const std::string point = order_.study.settings.sweep->point(run.point).name;
-    const std::string activity =
-        fmt::format("{}depth {:g} mm ({} of {})", point.empty() ? "" : point + ", ", run.depth_m / millimetre,
-                    order_.runs_before + number_next_run(), order_.runs_before + runs_);
-    const std::int64_t cells = cell_count(planner.point(run.point)->plan.summary().grid_shape);
+    const std::string activity = fmt::format(
+        "{} ({} of {})",
+        run.map_body
+            ? file.path().stem().string()
+            : fmt::format("{}depth {:g} mm", point.empty() ? "" : point + ", ", run.depth_m / millimetre),
+        order_.runs_before + number_next_run(), order_.runs_before + runs_);
+    const std::int64_t cells = cell_count(planner.plan_of(run).summary().grid_shape);
     if (cells > 0) create_directories(paths.checkpoint.parent_path());
     RunControl control;
     control.on_progress = [&](const StepProgress& step) {

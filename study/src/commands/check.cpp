@@ -33,12 +33,13 @@ struct RunCost {
   double exact_s = 0;
 };
 
+RunCost cost_of_grid(const FieldPlanSummary& summary) {
+  return {.cell_updates = static_cast<double>(summary.expected_steps) *
+                          static_cast<double>(cell_count(summary.grid_shape))};
+}
+
 RunCost cost_of_run(const SweepPlanner::Point& point) {
-  const FieldPlanSummary& summary = point.plan.summary();
-  if (point.fields.solver.engine == EngineKind::fdtd) {
-    return {.cell_updates = static_cast<double>(summary.expected_steps) *
-                            static_cast<double>(cell_count(summary.grid_shape))};
-  }
+  if (point.fields.solver.engine == EngineKind::fdtd) return cost_of_grid(point.plan.summary());
   const Stopwatch stopwatch;
   static_cast<void>(point.plan.simulate(point.plan.depths_m().front()));
   return {.exact_s = stopwatch.elapsed_s()};
@@ -57,6 +58,8 @@ void count_runs(const Case& settings, const RunLayout& layout, CheckOutcome& out
   outcome.bodies = bodies.size();
   outcome.groups = groups.size();
   outcome.depths = std::max<std::size_t>(1, settings.fields.depths_m.size());
+  outcome.map_runs = std::ranges::count_if(
+      layout.files, [](const PlannedFile& file) { return file.runs.front().map_body.has_value(); });
   outcome.receivers = layout.most_receivers;
   outcome.swept_keys = settings.sweep->keys();
   outcome.points = settings.sweep->size();
@@ -70,19 +73,25 @@ CheckOutcome check_study(const StudyRequest& request) {
   const auto plan = [&](const Case& settings, const RunLayout& layout) {
     count_runs(settings, layout, outcome);
     std::mutex mutex;
+    const SweepPlanner planner(settings);
+    for (const PlannedFile& file : layout.files) {
+      if (!file.runs.front().map_body) continue;
+      const FieldPlanSummary summary = planner.plan_of(file.runs.front()).summary();
+      planned.emplace(outcome.points + planned.size(), std::pair(summary, cost_of_grid(summary)));
+    }
+    if (layout.files.front().runs.front().map_body) return;
     std::vector<std::string> fingerprints(outcome.points);
-    SweepPlanner(settings).visit(
-        sample_of_points(outcome.points), [&](std::size_t index, const SweepPlanner::Point& point) {
-          const RunCost cost = cost_of_run(point);
-          const std::scoped_lock lock(mutex);
-          planned[index] = {point.plan.summary(), cost};
-          fingerprints[index] = point.plan.fingerprint(point.plan.depths_m().front());
-        });
+    planner.visit(sample_of_points(outcome.points), [&](std::size_t index, const SweepPlanner::Point& point) {
+      const RunCost cost = cost_of_run(point);
+      const std::scoped_lock lock(mutex);
+      planned[index] = {point.plan.summary(), cost};
+      fingerprints[index] = point.plan.fingerprint(point.plan.depths_m().front());
+    });
     refuse_same_bodies(*settings.sweep, fingerprints);
   };
   static_cast<void>(read_swept_case(request, plan, &outcome.skipped));
 
-  outcome.planned_points = planned.size();
+  outcome.planned_points = planned.size() - outcome.map_runs;
   outcome.plan = planned.begin()->second.first;
   for (const auto& entry : planned) {
     if (entry.second.first.memory_bytes > outcome.plan.memory_bytes) outcome.plan = entry.second.first;

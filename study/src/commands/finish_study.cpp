@@ -2,6 +2,7 @@
 #include <fstream>
 #include <set>
 
+#include "commands/localization_stage.hpp"
 #include "commands/simulate.hpp"
 #include "commands/stored_group.hpp"
 #include "endorange/study/estimate_stage.hpp"
@@ -79,6 +80,7 @@ Printout finish_study(OutputFolder& folder, const CaseFile& study, const RunPlan
   folder.check_files(files);
   folder.enter(files);
   const FileLock lock = folder.lock_results();
+  if (study.settings.fields.maps.is_wanted()) return report_positions(folder, study, files, observer);
   const std::vector<FileGroup> groups = group_files(files);
   if (stored == StoredEstimates::reuse && folder.has_estimates_for(study, files)) {
     observer.note("reusing the estimates");
@@ -146,6 +148,10 @@ Printout compare_studies(const std::vector<std::filesystem::path>& studies, cons
       const OutputFolder folder(dir, observer);
       const CaseFile& study = cases.emplace_back(folder.stored_case(request.overrides));
       const RunPlan files = folder.planned_files();
+      if (study.settings.fields.maps.is_wanted())
+        throw InputError(dir.string(),
+                         "only studies of ranging are compared, and this one has [localization]",
+                         "leave it out");
       if (!folder.has_estimates_for(study, files)) {
         throw InputError(dir.string(), "this study has no estimates for its case",
                          "run `endorange estimate` on it first, with any --set of ranging keys");

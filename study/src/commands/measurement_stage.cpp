@@ -9,6 +9,7 @@
 #include "endorange/postproc/recording_files.hpp"
 #include "endorange/report/report_checks.hpp"
 #include "endorange/study/model_stage.hpp"
+#include "endorange/study/position_stage.hpp"
 #include "endorange/support/cancellation.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/ranks.hpp"
@@ -158,6 +159,7 @@ Printout train_and_print(const TrainRequest& request, const Observer& observer) 
                      "--band-ghz, --gate-ns and --channels are for a table of measured files",
                      "set [pulse] and [receivers] in the case, and give the gate to predict");
   }
+  if (const std::optional<Printout> trained = train_position_model(request, observer)) return *trained;
   return printout(train_model(request, observer), request.model_file);
 }
 

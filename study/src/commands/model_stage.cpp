@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "commands/layered_variations.hpp"
+#include "endorange/localization/position_model.hpp"
 #include "endorange/study/estimate_stage.hpp"
 #include "endorange/study/study_runs.hpp"
 #include "endorange/support/errors.hpp"
@@ -18,7 +19,8 @@ namespace {
 
 bool holds_range_model(const std::filesystem::path& file) {
   try {
-    return Hdf5File(file, Hdf5File::Mode::read).has("model") || MeasuredModel::is_in(file);
+    return Hdf5File(file, Hdf5File::Mode::read).has("model") || MeasuredModel::is_in(file) ||
+           PositionModel::is_in(file);
   } catch (const std::runtime_error&) {
     return false;
   }

@@ -147,9 +147,12 @@ Ranks PlannedStudy::choose_team(std::size_t files_to_make) const {
   return shares_grid && demands_.has_grids && work_.device == "cpu" ? world : Ranks();
 }
 
-std::vector<RunOutcome> PlannedStudy::simulate(OutputFolder& folder, const Observer& observer) const {
+std::vector<RunOutcome> PlannedStudy::simulate(
+    OutputFolder& folder, const Observer& observer,
+    const std::function<bool(const PlannedRun&)>& is_needed) const {
   const Ranks world = Ranks::world();
-  const RunPlan own = files_of_shard(files(), work_.shard.value_or(Shard{}));
+  RunPlan own = files_of_shard(files(), work_.shard.value_or(Shard{}));
+  if (is_needed) std::erase_if(own, [&](const PlannedFile& file) { return !is_needed(file.runs.front()); });
   if (world.is_first()) prepare(folder);
   const std::string stock = world.broadcast(world.is_first() ? take_stock(folder.dir(), own) : "");
 
@@ -196,6 +199,13 @@ std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observ
   for_any.tables_in_use = {"clean", "features", "network", "gp"};
   OutputFolder folder(request.dir, observer);
   const PlannedStudy study(for_any, PlannedStudy::Purpose::fields);
+  const FieldSettings& fields = study.case_file().settings.fields;
+  if (fields.maps.is_wanted()) {
+    // So that one case gives both a model and runs to try it on.
+    return study.simulate(folder, observer, [&](const PlannedRun& run) {
+      return !run.map_body || !fields.position_m || request.work.shard;
+    });
+  }
   std::vector<RunOutcome> outcomes = study.simulate(folder, observer);
   const auto is_there = [&](const PlannedFile& file) { return exists(folder.dir() / file.path()); };
   // Of several shards, the last to finish writes the files that span all runs.

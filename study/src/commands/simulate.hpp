@@ -32,7 +32,9 @@ class PlannedStudy {
   /// Makes the folder this study's.
   void prepare(OutputFolder& folder) const;
 
-  std::vector<RunOutcome> simulate(OutputFolder& folder, const Observer& observer) const;
+  /// With `is_needed`, only those files. The folder's plan has them all.
+  std::vector<RunOutcome> simulate(OutputFolder& folder, const Observer& observer,
+                                   const std::function<bool(const PlannedRun&)>& is_needed = {}) const;
 
  private:
   bool join_prepared_folder(const StudyRequest& request);

@@ -18,6 +18,7 @@ nlohmann::ordered_json manifest_entry(const PlannedRun& run, const std::string& 
   if (!run.body.empty()) entry["body"] = run.body;
   if (!run.group.empty()) entry["group"] = run.group;
   if (!run.site.empty()) entry["site"] = run.site;
+  if (run.map_body) entry["map_body"] = *run.map_body;
   if (!block.empty()) entry["block"] = block;
   return entry;
 }
@@ -38,6 +39,7 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& dir) {
       manifest.files.back().runs.push_back({run.at("file"), run.at("depth_m"), run.at("fingerprint"),
                                             run.value("point", std::size_t{0}), run.value("body", ""),
                                             run.value("group", ""), run.value("site", "")});
+      if (run.contains("map_body")) manifest.files.back().runs.back().map_body = run["map_body"].get<int>();
     }
     return manifest;
   } catch (const nlohmann::json::exception&) {

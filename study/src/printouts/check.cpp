@@ -46,7 +46,10 @@ std::string check_text(const CheckOutcome& outcome) {
   const FieldPlanSummary& plan = outcome.plan;
   const bool has_grid = cell_count(plan.grid_shape) > 0;
   std::string text = fmt::format("body      {}\n", plan.body_name);
-  text += fmt::format("sweep     depths: {}, receivers: {}\n", outcome.depths, outcome.receivers);
+  text += outcome.map_runs > 0
+              ? fmt::format("maps      runs: {}, with those of the test bodies; receivers: {}\n",
+                            outcome.map_runs, outcome.receivers)
+              : fmt::format("sweep     depths: {}, receivers: {}\n", outcome.depths, outcome.receivers);
   if (!outcome.swept_keys.empty()) {
     text += fmt::format("          runs: {}, bodies: {}, over {}\n", outcome.runs, outcome.bodies,
                         fmt::join(outcome.swept_keys, ", "));

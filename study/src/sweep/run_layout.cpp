@@ -1,4 +1,5 @@
 #include "sweep/run_layout.hpp"
+#include "endorange/simulation/map_plan.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -71,6 +72,18 @@ std::string swept_value_cell(const std::string& value) {
   const bool is_number = value.find_first_not_of("0123456789.e+-") == std::string::npos &&
                          value.find_last_of("0123456789") + 1 == value.size();
   return is_number ? value : csv_text(value);
+}
+
+/// Only the implant of the direct runs may vary beside maps.
+void check_maps_are_not_swept(const ParameterSweep& sweep) {
+  constexpr std::array<std::string_view, 5> pose_keys{"implant.position_mm", "implant.direction",
+                                                      "implant.tilt_deg", "implant.azimuth_deg",
+                                                      "implant.roll_deg"};
+  for (const std::string& key : sweep.keys()) {
+    if (std::ranges::count(pose_keys, key) == 0)
+      throw InputError(key, "field maps are of one body, pulse and set of receivers",
+                       "give one value, and make a study of each");
+  }
 }
 
 /// Deals runs into files.
@@ -161,7 +174,8 @@ std::string run_table(const ParameterSweep& sweep, const RunPlan& files) {
       if (point.member) cell("member", std::to_string(*point.member));
       cell("depth_mm", fmt::format("{:.15g}", run.depth_m / millimetre));
       for (std::size_t key = 0; key < point.values.size(); ++key) {
-        if (sweep.keys()[key] != depth_key_path) cell(sweep.keys()[key], swept_value_cell(point.values[key]));
+        if (sweep.keys()[key] != depth_key_path)
+          cell(sweep.keys()[key], run.map_body ? "" : swept_value_cell(point.values[key]));
       }
       rows += '\n';
     }
@@ -171,7 +185,10 @@ std::string run_table(const ParameterSweep& sweep, const RunPlan& files) {
 
 RunLayout lay_out_runs(const Case& settings) {
   const ParameterSweep& sweep = *settings.sweep;
-  const std::vector<SurveyedPoint> points = survey_points(settings);
+  const bool has_maps = settings.fields.maps.is_wanted();
+  if (has_maps) check_maps_are_not_swept(sweep);
+  const std::vector<SurveyedPoint> points =
+      has_maps && !settings.fields.position_m ? std::vector<SurveyedPoint>{} : survey_points(settings);
   const bool has_groups = std::ranges::any_of(
       points, [&](const SurveyedPoint& other) { return other.point.group != points.front().point.group; });
   std::map<std::string, std::size_t> body_numbers, site_numbers;
@@ -198,6 +215,10 @@ RunLayout lay_out_runs(const Case& settings) {
     }
   }
   layout.files = dealer.take_files();
+  if (!has_maps) return layout;
+  layout.most_receivers = settings.fields.receivers.count();
+  for (const MapRun& run : map_runs(settings.fields))
+    layout.files.push_back({{{.name = run.name, .map_body = run.body}}});
   return layout;
 }
 
@@ -234,6 +255,7 @@ std::vector<FileGroup> group_files(const RunPlan& files) {
 
 std::vector<SkippedProtocol> check_groups(const Case& settings, const RunPlan& files) {
   constexpr std::size_t max_groups = 100;
+  if (settings.fields.maps.is_wanted()) return {};
   const std::vector<FileGroup> groups = group_files(files);
   if (groups.size() > max_groups) {
     const std::vector<std::string>& keys = settings.sweep->keys();

@@ -10,7 +10,9 @@
 namespace endorange {
 
 SweepPlanner::SweepPlanner(const Case& settings)
-    : sweep_(settings.sweep), reads_voxels_(std::holds_alternative<VoxelSettings>(settings.fields.body)) {}
+    : sweep_(settings.sweep),
+      typical_(settings.fields),
+      reads_voxels_(std::holds_alternative<VoxelSettings>(settings.fields.body)) {}
 
 std::shared_ptr<const SweepPlanner::Point> SweepPlanner::point(std::size_t index) const {
   {
@@ -24,6 +26,13 @@ std::shared_ptr<const SweepPlanner::Point> SweepPlanner::point(std::size_t index
   return last_point_ = std::move(made);
 }
 
+FieldPlan SweepPlanner::plan_of(const PlannedRun& run) const {
+  if (!run.map_body) return point(run.point)->plan;
+  const std::scoped_lock lock(mutex_);
+  if (!maps_) maps_.emplace(typical_);
+  return maps_->at(run.name);
+}
+
 void SweepPlanner::visit(std::span<const std::size_t> points,
                          const std::function<void(std::size_t, const Point&)>& use) const {
   // A voxel file can take much memory to read, so they are read one at a time.
@@ -32,8 +41,9 @@ void SweepPlanner::visit(std::span<const std::size_t> points,
 
 SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
   std::map<std::size_t, std::vector<PlannedRun*>> runs_at_point;
+  std::vector<PlannedRun*> map_runs;
   for (PlannedFile& file : files) {
-    for (PlannedRun& run : file.runs) runs_at_point[run.point].push_back(&run);
+    for (PlannedRun& run : file.runs) (run.map_body ? map_runs : runs_at_point[run.point]).push_back(&run);
   }
   std::vector<std::size_t> points;
   points.reserve(runs_at_point.size());
@@ -60,10 +70,20 @@ SweepPlanner::Demands SweepPlanner::fingerprint(RunPlan& files) const {
     demands.has_grids |= planned.fields.solver.engine == EngineKind::fdtd;
   });
   refuse_same_bodies(*sweep_, fingerprints);
+  for (PlannedRun* run : map_runs) {
+    const FieldPlan plan = plan_of(*run);
+    run->depth_m = plan.depths_m().front();
+    run->fingerprint = plan.fingerprint(run->depth_m);
+    demands.memory_bytes = std::max(demands.memory_bytes, plan.summary().memory_bytes);
+    demands.gpu_memory_bytes = std::max(demands.gpu_memory_bytes, gpu_memory_bytes(plan.summary()));
+    demands.disk_bytes[0] += plan.summary().disk_bytes / static_cast<double>(map_runs.size());
+    demands.has_grids = true;
+  }
   return demands;
 }
 
 Run SweepPlanner::simulate(const PlannedFile& file, const PlannedRun& run, const RunControl& control) const {
+  if (run.map_body) return plan_of(run).simulate(run.depth_m, control);
   const std::shared_ptr<const Point> planned = point(run.point);
   if (std::ranges::count(planned->plan.depths_m(), run.depth_m) == 0 ||
       planned->plan.fingerprint(run.depth_m) != run.fingerprint) {

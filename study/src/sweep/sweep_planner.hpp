@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "endorange/simulation/field_plan.hpp"
+#include "endorange/simulation/map_plan.hpp"
 #include "endorange/study/case.hpp"
 #include "endorange/study/run_plan.hpp"
 
@@ -32,6 +33,9 @@ class SweepPlanner {
   /// Throws InputError, with case keys as places.
   [[nodiscard]] std::shared_ptr<const Point> point(std::size_t index) const;
 
+  /// Of any run, be it a map. Throws in the same way.
+  [[nodiscard]] FieldPlan plan_of(const PlannedRun& run) const;
+
   /// Calls `use` once for each of `points`, perhaps from many threads. Throws as for_each_point does.
   void visit(std::span<const std::size_t> points,
              const std::function<void(std::size_t, const Point&)>& use) const;
@@ -46,7 +50,9 @@ class SweepPlanner {
 
  private:
   std::shared_ptr<const ParameterSweep> sweep_;
+  FieldSettings typical_;
   bool reads_voxels_;
+  mutable std::optional<MapPlan> maps_;
   mutable std::mutex mutex_;
   mutable std::size_t last_index_ = 0;
   mutable std::shared_ptr<const Point> last_point_;

@@ -15,8 +15,9 @@ struct Organ {
   std::function<bool(const Vec3& point_m)> contains;
 };
 
-/// In voxels by any name that body.organ takes; the built-in torso has a heart. Throws InputError, at "body.organ"
-/// if there is no such organ.
-[[nodiscard]] Organ find_organ(const BodySettings& settings, std::span<const Tissue> own_tissues, const std::string& name);
+/// In voxels by any name that body.organ takes; the built-in torso has a heart. Throws InputError, at
+/// "body.organ" if there is no such organ.
+[[nodiscard]] Organ find_organ(const BodySettings& settings, std::span<const Tissue> own_tissues,
+                               const std::string& name);
 
 }  // namespace endorange

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "endorange/simulation/map_settings.hpp"
 #include "endorange/phantoms/antenna.hpp"
 #include "endorange/phantoms/body_settings.hpp"
 #include "endorange/phantoms/tissue.hpp"
+#include "endorange/simulation/map_settings.hpp"
 #include "endorange/simulation/monitor_settings.hpp"
 #include "endorange/support/geometry.hpp"
 #include "endorange/support/pulse.hpp"
@@ -45,7 +45,9 @@ struct ReceiverSettings {
 
   [[nodiscard]] bool is_by_points() const { return !points_m.empty() || patch.centre_m || belt.centre_m; }
   /// That each takes.
-  [[nodiscard]] std::size_t components() const { return directions.empty() && polarization == Polarization::all ? 3 : 1; }
+  [[nodiscard]] std::size_t components() const {
+    return directions.empty() && polarization == Polarization::all ? 3 : 1;
+  }
   [[nodiscard]] std::size_t count() const {
     if (!is_by_points()) return heights_m.size() * offsets_m.size();
     return points_m.size() + (patch.centre_m ? patch.count[0] * patch.count[1] : 0) +

@@ -23,6 +23,7 @@ struct StoredMaps {
 [[nodiscard]] StoredMaps read_field_maps(const std::filesystem::path& dir, const FieldSettings& settings);
 
 /// `body` counts from 1.
-[[nodiscard]] TestBody read_test_body(const std::filesystem::path& dir, const FieldSettings& settings, const FieldMaps& maps, int body);
+[[nodiscard]] TestBody read_test_body(const std::filesystem::path& dir, const FieldSettings& settings,
+                                      const FieldMaps& maps, int body);
 
 }  // namespace endorange

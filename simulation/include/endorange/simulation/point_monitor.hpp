@@ -10,8 +10,8 @@ namespace endorange {
 
 class Hdf5Archive;
 
-/// The group of a run's file whose dataset E has the fields of its PointMonitor: by point, frequency, component, and
-/// real and imaginary part.
+/// The group of a run's file whose dataset E has the fields of its PointMonitor: by point, frequency,
+/// component, and real and imaginary part.
 inline constexpr const char* point_fields_group = "field_map";
 
 /// The phasors of E at any points, for a source of 1. The scene's grid must have no mirror.

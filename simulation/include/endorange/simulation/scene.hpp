@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "endorange/simulation/point_monitor.hpp"
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/phantoms/skin.hpp"
 #include "endorange/simulation/field_settings.hpp"
+#include "endorange/simulation/point_monitor.hpp"
 #include "endorange/support/errors.hpp"
 #include "endorange/support/run.hpp"
 
@@ -82,6 +82,7 @@ struct Scene {
 /// One scene for all the depths that can share a grid. Where something cannot be where it was put, this adds
 /// to `faults` and goes on, so that the scene can be drawn. Throws InputError if there is no body. Places are
 /// case keys. The body is also loaded around `wanted`, which is in its own frame.
-[[nodiscard]] std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults, const std::optional<Box>& wanted = {});
+[[nodiscard]] std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fault>& faults,
+                                                const std::optional<Box>& wanted = {});
 
 }  // namespace endorange

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "endorange/localization/localization_settings.hpp"
 #include "endorange/ranging/ranging_settings.hpp"
 #include "endorange/simulation/field_settings.hpp"
 #include "endorange/study/parameter_sweep.hpp"
@@ -20,6 +21,7 @@ struct Case {
   FieldSettings fields;  ///< With a typical value for each key that is swept or drawn.
   RangingSettings ranging;
   ReportSettings report;
+  LocalizationSettings localization;
   std::shared_ptr<const ParameterSweep> sweep;  ///< Null only for the checks of a case that has faults.
 };
 

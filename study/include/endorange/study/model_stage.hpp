@@ -44,6 +44,7 @@ struct PredictRequest {
   std::filesystem::path calibration;  ///< For instruments' files: a table of such files at known depths.
   std::vector<double> gate_ns;        ///< None, a width, or a start and a stop.
   std::filesystem::path dir;          ///< For a report, if one is wanted.
+  bool is_track = false;              ///< For a model of position: the files are a sequence.
 };
 
 [[nodiscard]] PredictionReport predict_depths(const PredictRequest& request, const Observer& observer);

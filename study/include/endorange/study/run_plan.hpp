@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct PlannedRun {
   std::string body{};     ///< Such as "body_7". Empty if the case has one body.
   std::string group{};    ///< Empty if all runs have the same pulse, receivers and solver.
   std::string site{};     ///< Such as "site_3". Empty if the case has one site in each body.
+
+  /// Only for the runs of [localization]: 0 in the case's own body, or a test body's number.
+  std::optional<int> map_body{};
 
   bool operator==(const PlannedRun&) const = default;
 };

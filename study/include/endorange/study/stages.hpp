@@ -47,6 +47,7 @@ struct CheckOutcome {
   std::size_t depths = 0;     ///< At each point.
   std::size_t receivers = 0;  ///< The most of any run.
   std::size_t runs = 0;
+  std::size_t map_runs = 0;  ///< Among them, for [localization].
   std::size_t bodies = 0;
   std::size_t groups = 0;
   std::vector<std::string> swept_keys;  ///< Or drawn; without a plain sweep of depth or height.

@@ -1,7 +1,7 @@
 #pragma once
 
-// By reciprocity, the field that a receiver would send to a place is its response to a dipole there. All is in
-// the body's frame.
+// By reciprocity, the field that a receiver would send to a place is its response to a dipole there. All is
+// in the body's frame.
 
 #include <complex>
 #include <cstdint>
@@ -76,7 +76,8 @@ struct FieldMaps {
   std::vector<Vec3> skin_m{};  ///< The points of the skin that are nearest to a sample of the region.
 };
 
-/// The spectra of an antenna at `pose`. `fields_at` gives E by channel, frequency and component at an element.
+/// The spectra of an antenna at `pose`. `fields_at` gives E by channel, frequency and component at an
+/// element.
 template <class FieldsAt>
 [[nodiscard]] ChannelSpectra spectra_of_currents(std::span<const CurrentElement> currents, const Pose& pose,
                                                  const FieldsAt& fields_at) {
@@ -86,7 +87,8 @@ template <class FieldsAt>
     const auto fields = fields_at(number, pose.outer_point(offset_m));
     spectra.resize(fields.size() / 3);
     for (std::size_t at = 0; at < fields.size(); ++at)
-      spectra[at / 3] += Complex(fields[at]) * pose.axes[axis][at % 3] * moments_a_m[at / 3 % moments_a_m.size()];
+      spectra[at / 3] +=
+          Complex(fields[at]) * pose.axes[axis][at % 3] * moments_a_m[at / 3 % moments_a_m.size()];
   }
   return spectra;
 }
@@ -104,7 +106,9 @@ struct TestBody {
 };
 
 void persist_map_layout(const Hdf5Archive& group, MapLayout& layout);
-void persist_points(const Hdf5Archive& group, const std::string& name, std::vector<Vec3>& points, const std::string& unit);
-void persist_phasors(const Hdf5Archive& group, const std::string& name, std::vector<Complex>& phasors, const std::string& unit);
+void persist_points(const Hdf5Archive& group, const std::string& name, std::vector<Vec3>& points,
+                    const std::string& unit);
+void persist_phasors(const Hdf5Archive& group, const std::string& name, std::vector<Complex>& phasors,
+                     const std::string& unit);
 
 }  // namespace endorange

@@ -1,0 +1,142 @@
+#include "estimators/locator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "endorange/support/vectors.hpp"
+
+namespace endorange {
+namespace {
+
+/// For starts that are up to half of `spacing_m` off, and whose direction is rough.
+MapErrors loosened(MapErrors errors, const MapLayout& layout, double spacing_m) {
+  errors.phase_rad = std::hypot(errors.phase_rad, 1.5 * spacing_m / layout.shortest_wave_m);
+  errors.leak = std::hypot(errors.leak, 0.1);
+  errors.rest = std::hypot(errors.rest, 0.03);
+  return errors;
+}
+
+bool casts_doubt_on_clock(const Appraisal& best, const Calibration& calibration) {
+  return best.misfit > calibration.worst_misfit / 3 ||
+         std::abs(best.better.clock_s) > 2.5 * calibration.errors.clock_s;
+}
+
+/// Keeps the best `count`, and of those that have run together only the best.
+void keep_best(std::vector<Appraisal>& found, std::size_t count, double apart_m) {
+  constexpr double hopeless = 40;
+  std::ranges::stable_sort(found, std::greater{}, &Appraisal::log_evidence);
+  std::vector<Appraisal> kept;
+  for (const Appraisal& next : found) {
+    const bool is_new = std::ranges::none_of(kept, [&](const Appraisal& other) {
+      return (other.better.position_m - next.better.position_m).norm() < apart_m &&
+             std::abs(other.better.direction.dot(next.better.direction)) > 0.95;
+    });
+    if (is_new && kept.size() < count && next.log_evidence >= found.front().log_evidence - hopeless)
+      kept.push_back(next);
+  }
+  found = std::move(kept);
+}
+
+}  // namespace
+
+Locator::Locator(FieldMaps maps, std::optional<CoarseTable> table)
+    : maps_(std::move(maps)), table_(table ? std::move(*table) : CoarseTable::of_maps(maps_)) {}
+
+Eigen::Vector3d Locator::way_in_m(const Vec3& point_m) const {
+  const auto from = [&](const Vec3& skin_m) {
+    return Eigen::Vector3d(as_vector(point_m) - as_vector(skin_m));
+  };
+  return from(std::ranges::min(maps_.maps().skin_m, {},
+                               [&](const Vec3& skin_m) { return from(skin_m).squaredNorm(); }));
+}
+
+std::vector<Fix> Locator::smoothed(std::span<const Fix> fixes, double step_m) const {
+  std::vector<Fix> track = smooth_track(fixes, step_m);
+  for (Fix& fix : track) fix.depth_m = way_in_m(fix.position_m).norm();
+  return track;
+}
+
+Appraisal Locator::climb(const Likelihood& likelihood, Hypothesis start, int steps, bool has_gain) const {
+  constexpr double arrived_m = 0.1 * millimetre;
+  constexpr int most_halvings = 3;
+  for (int step = 1;; ++step) {
+    const Expectation expected(maps_, start);
+    if (step == 1 && !has_gain) start = likelihood.with_matched_gain(start, expected);
+    Appraisal appraisal = likelihood.appraise(start, expected);
+    Eigen::Vector3d& next_m = appraisal.better.position_m;
+    for (int halving = 0; halving <= most_halvings && layout().zone_at(as_vec3(next_m)) < MapZone::searched;
+         ++halving)
+      next_m = halving < most_halvings ? Eigen::Vector3d((next_m + start.position_m) / 2) : start.position_m;
+    if (step == steps || (step > 1 && (next_m - start.position_m).norm() < arrived_m)) return appraisal;
+    start = appraisal.better;
+  }
+}
+
+std::vector<Appraisal> Locator::peaks(const Reception& reception, const MapErrors& errors,
+                                      bool clock_holds) const {
+  constexpr std::size_t starts = 32;
+  struct Round {
+    std::size_t kept;
+    int steps;
+    bool is_loose;
+  };
+  const Likelihood loose(layout(), reception, loosened(errors, layout(), table_.spacing_m)),
+      exact(layout(), reception, errors);
+  std::vector<Appraisal> found;
+  for (const Hypothesis& start : table_.likeliest(layout(), reception, clock_holds, starts))
+    found.push_back(climb(loose, start, 1, false));
+  for (const auto [kept, steps, is_loose] : {Round{16, 1, true}, Round{10, 2, false}, Round{5, 10, false}}) {
+    keep_best(found, kept, table_.spacing_m / 4);
+    for (Appraisal& each : found) each = climb(is_loose ? loose : exact, each.better, steps);
+  }
+  keep_best(found, found.size(), layout().lattice.spacing_m / 2);
+  return found;
+}
+
+AppraisedFix Locator::locate(const Reception& reception, const Calibration& calibration) const {
+  // The errors' model is only roughly right, so it is surer of the best peak than it should be.
+  constexpr double tempering = 2;
+  AppraisedFix result{{.flag = RangeFlag::no_signal}};
+  if (!reception.is_strong_enough(layout())) return result;
+  std::vector<Appraisal> found = peaks(reception, calibration.errors, calibration.has_common_clock);
+  if (calibration.has_common_clock && (found.empty() || casts_doubt_on_clock(found.front(), calibration))) {
+    constexpr double slip_log_prior =
+        -20;  // The case says that the clock holds, and an error of the maps must not overrule that.
+    for (Appraisal& peak : peaks(reception, calibration.errors, false)) {
+      peak.log_evidence += slip_log_prior;
+      found.push_back(peak);
+    }
+    std::ranges::stable_sort(found, std::greater{}, &Appraisal::log_evidence);
+  }
+  result.fix.flag = RangeFlag::unfamiliar;
+  if (found.empty() || !std::isfinite(found.front().log_evidence)) return result;
+
+  const Appraisal& best = found.front();
+  double total = 0;
+  Eigen::Vector3d mean_m = Eigen::Vector3d::Zero();
+  Eigen::Matrix3d covariance_m2 = Eigen::Matrix3d::Zero();
+  for (const Appraisal& peak : found) {
+    const double weight = std::exp((peak.log_evidence - best.log_evidence) / tempering);
+    const Eigen::Vector3d from_best_m = peak.better.position_m - best.better.position_m;
+    total += weight;
+    mean_m += weight * from_best_m;
+    covariance_m2 += weight * (peak.covariance_m2 + from_best_m * from_best_m.transpose());
+  }
+  mean_m /= total;
+  covariance_m2 = covariance_m2 / total - mean_m * mean_m.transpose();
+  // A body that fits its maps better is displaced less.
+  covariance_m2.diagonal().array() +=
+      calibration.errors.offset_m * calibration.errors.offset_m * std::min(1.0, best.misfit);
+  result.misfit = best.misfit;
+  result.fix = {.position_m = as_vec3(best.better.position_m + mean_m),
+                .radius_m = calibration.radius_scale * std::sqrt(covariance_m2.trace()),
+                .direction = as_vec3(best.better.direction),
+                .flag = best.misfit > calibration.worst_misfit ? RangeFlag::unfamiliar : RangeFlag::none};
+  for (int row = 0; row < 3; ++row) result.fix.covariance_m2[row] = as_vec3(covariance_m2.col(row));
+  const Eigen::Vector3d way_m = way_in_m(result.fix.position_m), inwards = way_m.normalized();
+  result.fix.depth_m = way_m.norm();
+  result.fix.depth_margin_m = calibration.depth_scale * std::sqrt(inwards.dot(covariance_m2 * inwards));
+  return result;
+}
+
+}  // namespace endorange
