@@ -67,6 +67,12 @@ Scene channel_scene(const MappedRegion& region, const MapChannel& channel) {
   scene.implant = pointed(scene.implant, scene.frame.inner_direction(channel.direction));
   scene.places = {{receiver.position_m, -receiver.height_m, receiver.skin.position_m}};
   scene.receivers = region_probes(region, receiver.position_m);
+  // A patient differs from their scan by far more than finer cells or a wider box would mend.
+  constexpr double cells_per_wave = 8, margin_m = 30 * millimetre;
+  if (!scene.solver.cell_m)
+    scene.solver.cell_m.emplace().fill(
+        std::min(region.layout.shortest_wave_m / cells_per_wave, mesh::largest_core_cell_m));
+  if (!scene.solver.margin_m) scene.solver.margin_m = margin_m;
   scene.solver.symmetry = false;
   scene.solver.decay_db -= spared_decay_db;
   return scene;
