@@ -58,9 +58,9 @@ class DeviceArray {
 
 /// The host's copy of a part of an array, to be changed and given back.
 template <class Item>
-struct Loan {
-  Loan() = default;
-  Loan(const DeviceArray<Item>& from, std::size_t start, std::size_t count)
+struct HostCopy {
+  HostCopy() = default;
+  HostCopy(const DeviceArray<Item>& from, std::size_t start, std::size_t count)
       : array(&from), first(start), items(from.download(start, count)) {}
 
   /// By its position in the whole array.

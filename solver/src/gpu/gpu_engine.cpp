@@ -31,7 +31,7 @@ class GpuMonitorSums final : public MonitorSums {
   }
 
   void visit_plane(int k, const std::function<void(std::span<float>)>& visit) override {
-    Loan plane(sums_, (k - monitor_.cells.first[2]) * monitor_.plane_floats(), monitor_.plane_floats());
+    HostCopy plane(sums_, (k - monitor_.cells.first[2]) * monitor_.plane_floats(), monitor_.plane_floats());
     visit(plane.items);
     plane.give_back();
   }

@@ -100,20 +100,20 @@ void GpuGrid::visit_state(int k, const std::function<void(std::span<float>)>& vi
   const int columns = layout().shape[0], rows = layout().shape[1];
   const std::size_t pole_row = layout().row_floats(3 * poles_per_edge_);
   const std::size_t first_row = media_.first_row_of_plane[k], end_row = media_.first_row_of_plane[k + 1];
-  Loan fields(fields_[present_], layout().field_index({{0, 0, k}}), layout().plane_floats());
-  Loan poles(poles_, first_row * pole_row, (end_row - first_row) * pole_row);
-  std::array<Loan<PmlMemory>, 6> memories;  // By axis: for H, and for E.
-  for (int loan = 0; loan < 6; ++loan) {
-    const int axis = loan / 2, plane = axis == 2 ? axes_[2][k + 1].pml_slot : k;
+  HostCopy fields(fields_[present_], layout().field_index({{0, 0, k}}), layout().plane_floats());
+  HostCopy poles(poles_, first_row * pole_row, (end_row - first_row) * pole_row);
+  std::array<HostCopy<PmlMemory>, 6> memories;  // By axis: for H, and for E.
+  for (int copy = 0; copy < 6; ++copy) {
+    const int axis = copy / 2, plane = axis == 2 ? axes_[2][k + 1].pml_slot : k;
     const std::size_t size = std::size_t{1} * layout().pml_shape(axis)[0] * layout().pml_shape(axis)[1];
-    const auto& array = loan % 2 == 0 ? h_memory_[present_][axis] : e_memory_[axis];
-    if (plane >= 0) memories[loan] = {array, plane * size, size};
+    const auto& array = copy % 2 == 0 ? h_memory_[present_][axis] : e_memory_[axis];
+    if (plane >= 0) memories[copy] = {array, plane * size, size};
   }
 
-  const auto visit_row = [&](Loan<float>& loan, std::size_t start, int quantities) {
+  const auto visit_row = [&](HostCopy<float>& copy, std::size_t start, int quantities) {
     for (std::size_t quantity = 0; quantity < static_cast<std::size_t>(quantities); ++quantity) {
       for (int i = 0; i < columns; i += warp) {
-        visit({&loan[start + Layout::in_row(i, quantities) + quantity * warp],
+        visit({&copy[start + Layout::in_row(i, quantities) + quantity * warp],
                static_cast<std::size_t>(std::min(warp, columns - i))});
       }
     }
