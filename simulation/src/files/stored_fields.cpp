@@ -23,8 +23,8 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
       Hdf5File hdf5(partial, begun.empty() ? Hdf5File::Mode::create : Hdf5File::Mode::add);
       write({hdf5, Hdf5File::Mode::create});
       const std::string version = program_version();
-      // Only a case that is not by depth and height has what version 2 adds.
-      const std::int64_t format = hdf5.has("/receivers/direction") ? run_format_version : 1;
+      // A file that has nothing of what version 2 adds stays one of version 1.
+      const std::int64_t format = hdf5.has("/receivers/direction") || hdf5.has("/radiation") ? run_format_version : 1;
       hdf5.write_numbers<std::int64_t>("/", "format_version", {&format, 1});
       hdf5.write_texts("/", "case", {&case_text, 1});
       hdf5.write_texts("/", "version", {&version, 1});
