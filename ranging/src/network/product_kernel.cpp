@@ -49,8 +49,8 @@ void pack_strips(const MatrixView& from, std::vector<double>& packed) {
 template <ProductUse Use>
 HWY_INLINE void multiply_tile(const double* left, const double* right, std::ptrdiff_t depth, double* out,
                               std::ptrdiff_t column_step) {
-  Vector sums[tile_columns]
-             [tile_vectors];  // NOLINT(modernize-avoid-c-arrays): std::array drops the alignment.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array would drop the alignment.
+  Vector sums[tile_columns][tile_vectors];
   for (auto& column : sums) {
     for (Vector& sum : column) sum = hn::Zero(d);
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "accuracy/accuracy_parts.hpp"
-#include "pages/study_section.hpp"
+#include "sections/study_section.hpp"
 #include "text/wording.hpp"
 
 namespace endorange {

@@ -8,7 +8,7 @@
 
 #include "endorange/support/constants.hpp"
 #include "figures/map_figure.hpp"
-#include "pages/study_section.hpp"
+#include "sections/study_section.hpp"
 
 namespace endorange {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "endorange/postproc/scattering.hpp"
-#include "pages/study_section.hpp"
+#include "sections/study_section.hpp"
 
 namespace endorange {
 namespace {

@@ -6,8 +6,8 @@
 #include "endorange/report/page.hpp"
 #include "endorange/support/constants.hpp"
 #include "pages/monitor_sections.hpp"
-#include "pages/study_section.hpp"
 #include "radio/radio_parts.hpp"
+#include "sections/study_section.hpp"
 #include "text/wording.hpp"
 
 namespace endorange {

@@ -5,7 +5,7 @@
 #include "endorange/report/report.hpp"
 #include "endorange/report/tables.hpp"
 #include "pages/monitor_sections.hpp"
-#include "pages/study_section.hpp"
+#include "sections/study_section.hpp"
 #include "text/wording.hpp"
 
 namespace endorange {

@@ -3,7 +3,7 @@
 #include "endorange/report/figure.hpp"
 #include "endorange/report/position_report.hpp"
 #include "endorange/report/table.hpp"
-#include "pages/study_section.hpp"
+#include "sections/study_section.hpp"
 
 namespace endorange {
 

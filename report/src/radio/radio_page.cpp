@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pages/study_section.hpp"
 #include "radio/radio_parts.hpp"
+#include "sections/study_section.hpp"
 
 namespace endorange {
 namespace {

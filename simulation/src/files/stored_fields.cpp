@@ -24,7 +24,8 @@ void write_stored_fields(const std::filesystem::path& file, const std::string& c
       write({hdf5, Hdf5File::Mode::create});
       const std::string version = program_version();
       // A file that has nothing of what version 2 adds stays one of version 1.
-      const std::int64_t format = hdf5.has("/receivers/direction") || hdf5.has("/radiation") ? run_format_version : 1;
+      const std::int64_t format =
+          hdf5.has("/receivers/direction") || hdf5.has("/radiation") ? run_format_version : 1;
       hdf5.write_numbers<std::int64_t>("/", "format_version", {&format, 1});
       hdf5.write_texts("/", "case", {&case_text, 1});
       hdf5.write_texts("/", "version", {&version, 1});

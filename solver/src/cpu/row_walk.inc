@@ -4,19 +4,19 @@ using Slope = update::Slope<Vector>;
 
 /// The vector that starts `Skip` lanes into `low` and runs on into `high`.
 template <int Skip>
-HWY_INLINE Vector window(Vector low, Vector high) {
+HWY_INLINE Vector window(Vector left, Vector right) {
 #if HWY_TARGET == HWY_SCALAR
-  return Skip == 0 ? low : high;
+  return Skip == 0 ? left : right;
 #elif HWY_TARGET == HWY_AVX3
   constexpr __mmask16 all_lanes = 0xffff;
-  return Vector{_mm512_castsi512_ps(_mm512_maskz_alignr_epi32(all_lanes, _mm512_castps_si512(high.raw),
-                                                              _mm512_castps_si512(low.raw), Skip))};
+  return Vector{_mm512_castsi512_ps(_mm512_maskz_alignr_epi32(all_lanes, _mm512_castps_si512(right.raw),
+                                                              _mm512_castps_si512(left.raw), Skip))};
 #elif HWY_TARGET == HWY_AVX2
   // Byte shifts stay within 128-bit halves.
-  const Vector middle = hn::ConcatLowerUpper(d, high, low);
-  return hn::CombineShiftRightBytes<Skip % 4 * 4>(d, Skip < 4 ? middle : high, Skip < 4 ? low : middle);
+  const Vector middle = hn::ConcatLowerUpper(d, right, left);
+  return hn::CombineShiftRightBytes<Skip % 4 * 4>(d, Skip < 4 ? middle : right, Skip < 4 ? left : middle);
 #else
-  return hn::CombineShiftRightBytes<Skip * 4>(d, high, low);
+  return hn::CombineShiftRightBytes<Skip * 4>(d, right, left);
 #endif
 }
 
@@ -140,11 +140,12 @@ class RowWalk {
     last_z_ = h.z;
   }
 
-  /// `beyond` is two places on for H, and two places back for E.
-  HWY_INLINE static Vector difference(const Taps<Vector>& taps, Vector low, Vector own, Vector high,
-                                      Vector beyond) {
-    if constexpr (Pass == RowPass::h) return update::four_point_difference(taps, low, own, high, beyond);
-    return update::four_point_difference(taps, beyond, low, own, high);
+  /// `at_2` is two places on for H, and two places back for E.
+  HWY_INLINE static Vector difference(const Taps<Vector>& taps, Vector at_minus_1, Vector at_0, Vector at_1,
+                                      Vector at_2) {
+    if constexpr (Pass == RowPass::h)
+      return update::four_point_difference(taps, at_minus_1, at_0, at_1, at_2);
+    return update::four_point_difference(taps, at_2, at_minus_1, at_0, at_1);
   }
 
   HWY_INLINE Vector difference_along_x(int slot, Vector last, Vector own, const float* x_high) const {
