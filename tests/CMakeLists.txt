@@ -19,6 +19,8 @@ foreach(folder ${ENDORANGE_MODULES})
   # A module's tests also see its private headers.
   target_include_directories(${folder}_tests PRIVATE ${PROJECT_SOURCE_DIR}/${folder}/src)
   endorange_configure_target(${folder}_tests)
+  # The work is in the modules, and Boost.Test is slow to optimise.
+  target_compile_options(${folder}_tests PRIVATE -O1)
   if(sources MATCHES "shared_data_test")
     add_test(NAME ${folder} COMMAND ${folder}_tests --run_test=!shared_data)
     add_test(NAME ${folder}_shared_data COMMAND ${folder}_tests --run_test=shared_data)

@@ -30,7 +30,7 @@ std::vector<StatedSetting> stated_settings(const NumberBlock& block) {
       const std::size_t mark = std::min(text.find_first_of("=:"), text.size());
       const std::size_t bracket = std::min(text.find_first_of("(["), mark);
       const std::string name = bare_letters(text.substr(0, bracket));
-      const std::string unit = " " + text.substr(bracket, mark - bracket);
+      const std::string unit = std::string(" ").append(text, bracket, mark - bracket);
       if (mark + 1 < text.size()) settings.push_back({name, text.substr(mark + 1) + unit});
       settings.push_back({name, cell(row, column + 1) + unit + " " + cell(row, column + 2)});
       settings.push_back({name, cell(row + (cell(row + 1, column).empty() ? 2 : 1), column) + unit});
