@@ -79,12 +79,13 @@ std::string touchstone_text(const ScatteringSweep& sweep, std::span<const std::s
   text += fmt::format("# GHz S RI R {:.15g}\n", sweep.resistances_ohm[0]);
   for (std::size_t k = 0; k < sweep.frequencies.count; ++k) {
     text += fmt::format("{:.12g}", sweep.frequencies.at_hz(k) / gigahertz);
-    const Eigen::MatrixXcd s = against_first_resistance(sweep, k);
+    Eigen::MatrixXcd s = against_first_resistance(sweep, k);
     // Two ports go column by column on one line. More go row by row, with at most four values on a line.
+    if (s.rows() == 2) s.transposeInPlace();
     for (Eigen::Index row = 0; row < s.rows(); ++row) {
       for (Eigen::Index column = 0; column < s.cols(); ++column) {
         if (s.rows() > 2 && column % 4 == 0 && row + column > 0) text += '\n';
-        const Complex value = s.rows() == 2 ? s(column, row) : s(row, column);
+        const Complex value = s(row, column);
         text += fmt::format(" {: .8e} {: .8e}", value.real(), value.imag());
       }
     }

@@ -81,7 +81,7 @@ class TouchstoneReader {
     if (section_ == "begininformation" && keyword != "endinformation") return true;
     if (keyword == "end" || keyword == "noisedata") return false;
     if (!channels_.empty()) fail(shown + " follows the data", "move it above [Network Data]");
-    const auto one_of = [&](bool valid, const char* choices) {
+    const auto one_of = [&](bool valid, const char* choices) -> const std::string& {
       if (!valid)
         fail(fmt::format("{} cannot be {}", shown, shown_text(value)), fmt::format("give {}", choices));
       return value;
