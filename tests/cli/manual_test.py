@@ -118,7 +118,7 @@ class Manual(ProgramTest):
             for block in blocks(page, "toml"):
                 with self.subTest(page=page.name, block=block):
                     (self.dir / "shown.toml").write_text(block)
-                    has_body = re.search(r'^kind = "(layers|torso|voxels)"', block, re.MULTILINE)
+                    has_body = re.search(r'^kind = "(layers|phantom|torso|voxels)"', block, re.MULTILINE)
                     body = [] if has_body else sets("body.kind=torso")
                     self.attempt(["tissue", "muscle", "--case", "shown.toml", *body])
 

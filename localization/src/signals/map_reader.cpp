@@ -66,7 +66,7 @@ const float* MapReader::parts_at(const VoxelIndex& index) const {
 void MapReader::fields_and_slopes(const Vec3& at_m, Fields& result) const {
   result.assign(4 * point_values_, {});
   const std::size_t count = 2 * point_values_;
-  float* const value = reinterpret_cast<float*>(result.data());
+  auto* const value = reinterpret_cast<float*>(result.data());
   float *const along_x = value + count, *const along_y = along_x + count, *const along_z = along_y + count;
   const Taps x = taps(at_m, 0), y = taps(at_m, 1), z = taps(at_m, 2);
   const std::array<float, 4> w = x.weights, s = x.slopes;

@@ -63,7 +63,10 @@ class Table::RowReader {
     table_.header_line_ = header.line;
     table_.names_ = header.names;
     table_.cells_.resize(header.names.size());
-    if (kept_.empty()) std::iota(kept_.insert(kept_.end(), header.names.size(), 0), kept_.end(), 0);
+    if (kept_.empty()) {
+      kept_.resize(header.names.size());
+      std::iota(kept_.begin(), kept_.end(), 0);
+    }
     kept_.push_back(0);  // It tells a footer.
     std::ranges::sort(kept_);
     kept_.erase(std::unique(kept_.begin(), kept_.end()), kept_.end());
