@@ -68,6 +68,13 @@ BOOST_AUTO_TEST_CASE(the_nearest_skin_of_a_cylinder_is_along_its_radius) {
   BOOST_TEST(!nearest_skin(MuscleCylinder(), {0, 0, 0.06}, 0.01));
 }
 
+BOOST_AUTO_TEST_CASE(a_point_on_the_skin_has_the_skins_normal) {
+  const auto body = make_body(LayerSettings{{{"muscle", {}}}}, {}, {});
+  const SkinPoint skin = nearest_skin(*body, {-0.005, 0, 0}, 0.03).value();
+  BOOST_TEST((skin.position_m == Vec3{-0.005, 0, 0}));
+  BOOST_TEST((skin.normal == Vec3{0, 0, 1}));
+}
+
 BOOST_AUTO_TEST_CASE(a_belt_is_evenly_spaced_along_the_skin_wherever_its_centre_is) {
   const auto belt = skin_belt(MuscleCylinder(), {0, 0.01, 0.015}, {0, 1, 0}, {0, 0, 1}, 8, 0.1).value();
   BOOST_REQUIRE(belt.size() == 8U);

@@ -35,6 +35,7 @@ RunSet people(std::size_t bodies, std::size_t sites_each, std::size_t depths_eac
     sites.push_back(std::to_string(site));
   }
   RunSet set = set_of(runs, 0.06);
+  std::ranges::transform(runs, set.bodies.begin(), &Run::body_name);
   set.sites = sites;
   return set;
 }

@@ -35,7 +35,8 @@ std::vector<Vector3d> lattice_ball(int radius) {
 }
 
 /// Away from the tissue within 10 mm, which spans several voxels of any scan.
-Vector3d smoothed_normal(const Body& body, const Vector3d& skin_m, const Vector3d& rough_normal) {
+Vector3d smoothed_normal(const Body& body, const Vector3d& skin_m, const Vector3d& rough_normal,
+                         double least_cosine = 0.3) {
   constexpr double step_m = 1.25 * millimetre;
   static const std::vector<Vector3d> ball = lattice_ball(8);
   Vector3d sum = Vector3d::Zero();
@@ -43,7 +44,8 @@ Vector3d smoothed_normal(const Body& body, const Vector3d& skin_m, const Vector3
     if (body.tissue(as_vec3(skin_m + step_m * offset)) != outside_air) sum -= offset;
   }
   // A sheet with air behind it has no inside to tell by.
-  return (sum.normalized().dot(rough_normal) > 0.3 ? sum : rough_normal).normalized();
+  return (!sum.isZero() && sum.normalized().dot(rough_normal) > least_cosine ? sum : rough_normal)
+      .normalized();
 }
 
 Vector3d across(const Vector3d& direction, const Vector3d& normal) {
@@ -95,9 +97,11 @@ std::optional<SkinPoint> nearest_skin(const Body& body, const Vec3& point_m, dou
                   .normalized());
     }
   }
-  const Vector3d skin_m = from_m + (reach_m > 1e-9 ? reach_m : 0) * *best;
-  return SkinPoint{as_vec3(skin_m),
-                   as_vec3(smoothed_normal(body, skin_m, is_outside ? Vector3d(-*best) : *best))};
+  const Vector3d way_out = is_outside ? Vector3d(-*best) : *best;
+  // From a point on the skin all ways across it are equally short, so the best says nothing of the normal.
+  if (reach_m <= 1e-9) return SkinPoint{point_m, as_vec3(smoothed_normal(body, from_m, way_out, -1))};
+  const Vector3d skin_m = from_m + reach_m * *best;
+  return SkinPoint{as_vec3(skin_m), as_vec3(smoothed_normal(body, skin_m, way_out))};
 }
 
 std::array<Vec3, 3> skin_axes(const Vec3& normal, const Vec3& up) {

@@ -38,6 +38,11 @@ std::vector<std::string> tables_of_estimator(EstimatorKind kind) {
 StudyRuns training_runs(const TrainRequest& request, const Observer& observer) {
   StudyRequest study = request.study;
   study.tables_in_use = tables_of_estimator(request.estimator.value_or(EstimatorKind::gp));
+  // One file serves each estimator in turn, but an override is meant for this one.
+  for (const std::string table : {"clean", "features", "network", "gp"}) {
+    const auto sets_it = [&](const std::string& assignment) { return assignment.starts_with(table + "."); };
+    if (std::ranges::none_of(study.overrides, sets_it)) study.tables_in_use.push_back(table);
+  }
   if (is_directory(study.case_file)) {
     study.dir = study.case_file;
     return runs_of_folder(study);

@@ -60,8 +60,9 @@ Printout save_position_model(const OutputFolder& folder, const CaseFile& study, 
 std::optional<Printout> train_position_model(const TrainRequest& request, const Observer& observer) {
   StudyRequest wanted = request.study;
   const bool is_stored = is_directory(wanted.case_file);
-  const CaseFile study = is_stored ? OutputFolder(wanted.case_file, observer).stored_case(wanted.overrides)
-                                   : read_case(wanted.case_file, wanted.overrides, {}, any_key);
+  const CaseFile study = is_stored
+                             ? OutputFolder(wanted.case_file, observer).stored_case(wanted.overrides, any_key)
+                             : read_case(wanted.case_file, wanted.overrides, {}, any_key);
   if (!study.settings.fields.maps.is_wanted()) return std::nullopt;
   check_model_file(request.model_file);
   if (request.estimator)
