@@ -48,7 +48,11 @@ Printout simulate_printout(const StudyRequest& request, const Observer& observer
 py::object call_case_text(Call& call) {
   const StudyRequest request = study_request(call);
   std::string text;
-  call.run([&](const Observer& /*unused*/) { text = read_case(request.case_file, request.overrides).text; });
+  // Which estimator's keys act is known only when the case is run or trained on.
+  const MayBeIdle of_estimators = keys_of_tables({"clean", "features", "network", "gp"});
+  call.run([&](const Observer& /*unused*/) {
+    text = read_case(request.case_file, request.overrides, {}, of_estimators).text;
+  });
   return python_text(text);
 }
 

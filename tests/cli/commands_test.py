@@ -43,7 +43,8 @@ class Commands(ProgramTest):
 
     def test_run_gives_scores_that_follow_from_its_errors(self):
         done = self.call("run", "tiny.toml", "-o", "out", "--json")
-        self.assertRegex(done.stderr, r"depth 14 mm \(2 of 4\), \d+ Mcells/s, \d+ .* left")
+        progress = r"depth 14 mm \(2 of 4\), step \d+, \d+ dB down, \d+ Mcells/s, \d+ .* left"
+        self.assertRegex(done.stderr, progress)
         self.assertNotIn("\x1b", done.stderr)
         summary = json.loads(done.stdout)
         self.assertEqual(summary, json.loads((self.out / "summary.json").read_text()))
@@ -101,6 +102,8 @@ class Commands(ProgramTest):
                 self.assertGreater(plan["expected_s"], 0)
                 if case.name in DESIGNERS_CASES:
                     self.assertEqual((plan["depths"], plan["receivers"]), DESIGNERS_CASES[case.name])
+                elif case.name == "locate_heart.toml":
+                    self.assertEqual((plan["receivers"], plan["skipped"]), (9, []))
                 elif plan["bodies"] == 1 and plan["depths"] > 1:
                     self.assertEqual((plan["depths"], plan["receivers"], plan["skipped"]), (11, 80, []))
                 self.assertEqual(plan["coarse_cells"], "allow_coarse_cells = true" in case.read_text())

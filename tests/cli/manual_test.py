@@ -77,7 +77,7 @@ class Manual(ProgramTest):
             return True
         self.assertEqual(done.returncode, 2, done.stderr)
         self.assertNotRegex(done.stderr, "--help|unknown (key|table)")
-        self.assertRegex(done.stderr, "(?i)no such file|does not exist|no study's folder")
+        self.assertRegex(done.stderr, "(?i)no such (file|model)|does not exist|no study's folder")
         return False
 
     def perform(self, words, text):

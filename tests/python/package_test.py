@@ -69,7 +69,7 @@ class Cases(PackageTest):
         EXACT.save("saved.toml")
         self.assertEqual(Path("saved.toml").read_text(), EXACT.text)
         before = self.snapshot()
-        self.assertRaisesRegex(endorange.InputError, "would be lost", tiny.save, "tiny.toml")
+        self.assertRaisesRegex(endorange.InputError, "would be lost", EXACT.save, "tiny.toml")
         self.assertTrue(self.snapshot() == before)
 
     def test_a_run_that_h5py_holds_open_is_reused(self):

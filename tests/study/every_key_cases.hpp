@@ -166,7 +166,7 @@ exposure.pulse = true)"},
        "radiation.*",
        "body = { kind = 'phantom', shape = 'sphere', size_mm = 40, layers = [{ tissue = 'fat' }] }\n"
        "implant = { antenna = 'point_dipole', depth_mm = 20 }\nradiation.frequency_ghz = 4",
-       {{"radiation.frequency_ghz", "5"}}},
+       {{"radiation.frequency_ghz", "4.5"}}},
       {fingerprint, "fields.*", point + "fields.monitors = [{}]", {{"fields.monitors[0].z_mm", "-5"}}},
       {fingerprint, "population.*",
        point + "solver.engine = 'layered'\npopulation.count = 2\nimplant.tilt_deg = { from = 0, to = 9 }"},
