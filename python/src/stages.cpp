@@ -49,7 +49,7 @@ py::object call_case_text(Call& call) {
   const StudyRequest request = study_request(call);
   std::string text;
   // Which estimator's keys act is known only when the case is run or trained on.
-  const MayBeIdle of_estimators = keys_of_tables({"clean", "features", "network", "gp"});
+  const MayBeIdle of_estimators = keys_of_tables(estimator_tables());
   call.run([&](const Observer& /*unused*/) {
     text = read_case(request.case_file, request.overrides, {}, of_estimators).text;
   });

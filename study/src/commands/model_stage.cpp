@@ -39,7 +39,7 @@ StudyRuns training_runs(const TrainRequest& request, const Observer& observer) {
   StudyRequest study = request.study;
   study.tables_in_use = tables_of_estimator(request.estimator.value_or(EstimatorKind::gp));
   // One file serves each estimator in turn, but an override is meant for this one.
-  for (const std::string table : {"clean", "features", "network", "gp"}) {
+  for (const std::string& table : estimator_tables()) {
     const auto sets_it = [&](const std::string& assignment) { return assignment.starts_with(table + "."); };
     if (std::ranges::none_of(study.overrides, sets_it)) study.tables_in_use.push_back(table);
   }

@@ -196,7 +196,7 @@ std::vector<RunOutcome> PlannedStudy::simulate(
 std::vector<RunOutcome> simulate_study(const StudyRequest& request, const Observer& observer) {
   // Fields serve any estimator, whichever `estimate` or `train` is later asked for.
   StudyRequest for_any = request;
-  for_any.tables_in_use = {"clean", "features", "network", "gp"};
+  for_any.tables_in_use = estimator_tables();
   OutputFolder folder(request.dir, observer);
   const PlannedStudy study(for_any, PlannedStudy::Purpose::fields);
   const FieldSettings& fields = study.case_file().settings.fields;
