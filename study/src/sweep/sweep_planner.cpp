@@ -1,5 +1,6 @@
 #include "sweep/sweep_planner.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
