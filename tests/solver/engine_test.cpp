@@ -63,7 +63,8 @@ BOOST_AUTO_TEST_CASE(traces_are_bit_identical_for_any_threads_and_tiles) {
     const Traces expected = testing::run_for(model, duration_s, {.tile = TileShape{1000, 1}});
     RandomEngine random = random_stream(seed, {99});
     for (const int threads : {1, 2, 3, 7}) {
-      const TileShape tile{whole_between(random, 1, 24), whole_between(random, 1, 40)};
+      const TileShape tile{whole_between(random, 1, 24), whole_between(random, 1, 40),
+                           whole_between(random, 1, 24), whole_between(random, 1, 4)};
       BOOST_TEST_INFO_SCOPE("seed " << seed << ", " << threads << " threads, " << tile.rows << " x "
                                     << tile.steps);
       omp_set_num_threads(threads);

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(each_row_gets_each_step_once_and_in_order) {
     std::vector<std::vector<int>> done(task.rows, std::vector<int>(task.planes));
     int faults = 0;
     simulated_efficiency(
-        task, {up_to(9), up_to(9)}, [&](int /*j*/, int /*k*/) { return up_to(100); },
+        task, {up_to(9), up_to(9), up_to(9), up_to(4)}, [&](int /*j*/, int /*k*/) { return up_to(100); },
         [&](int step, int j, int k) {
           const bool lower_are_ahead =
               (j == 0 || done[j - 1][k] == step + 1) && (k == 0 || done[j][k - 1] == step + 1);
@@ -81,13 +81,13 @@ BOOST_AUTO_TEST_CASE(each_row_gets_each_step_once_and_in_order) {
 // The figures of docs/performance.md are this test's messages.
 BOOST_AUTO_TEST_CASE(many_threads_find_work) {
   for (const Index3& shape : {Index3{100, 100, 200}, Index3{256, 256, 256}, Index3{512, 512, 512}}) {
-    // As in the `tissue` workload, on cores with 2 MB of cache each to spare.
+    // As in the `tissue` workload, on cores with 2 MB of cache each to spare, a quarter of it their own.
     const auto cost = [&](int j, int k) {
       const auto absorbs = [](int cell, int cells) { return cell < 8 || cell >= cells - 8 ? 0.6 : 0; };
       return shape[0] / 100.0 * ((k < shape[2] / 2 ? 1.8 : 1) + absorbs(j, shape[1]) + absorbs(k, shape[2]));
     };
     for (const int threads : {16, 64, 128}) {
-      const TilingTask task{shape[1], shape[2], 96, threads, 2e6 / (40 * shape[0])};
+      const TilingTask task{shape[1], shape[2], 96, threads, 2e6 / (40 * shape[0]), 5e5 / (40 * shape[0])};
       const TileShape tile = choose_tile_shape(task);
       const double efficiency =
           simulated_efficiency(task, tile, cost, [](int /*step*/, int /*j*/, int /*k*/) {});

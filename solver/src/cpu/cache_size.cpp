@@ -8,18 +8,20 @@
 
 namespace endorange {
 
-double cache_bytes_per_thread(int threads) {
+CacheShare cache_share(int threads) {
   constexpr double kibibyte = 1024, usual_bytes = 4e6;
-  double bytes = 0;
+  CacheShare share;
   // Linux lists each cache of a core, with a mask of the cores that share it.
   for (int cache = 0;; ++cache) {
     const std::string folder = fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/", cache);
     double size_kib = 0;
-    if (!(std::ifstream(folder + "size") >> size_kib)) return bytes > 0 ? bytes : usual_bytes;
+    if (!(std::ifstream(folder + "size") >> size_kib))
+      return share.bytes > 0 ? share : CacheShare{usual_bytes};
     std::ifstream mask(folder + "shared_cpu_map");
     int sharers = 0;
     for (unsigned word = 0; mask >> std::hex >> word; mask.ignore()) sharers += std::popcount(word);
-    bytes += size_kib * kibibyte / std::clamp(sharers, 1, threads);
+    share.bytes += size_kib * kibibyte / std::clamp(sharers, 1, threads);
+    if (int level = 0; std::ifstream(folder + "level") >> level && level <= 2) share.own_bytes = share.bytes;
   }
 }
 

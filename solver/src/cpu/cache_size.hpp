@@ -2,7 +2,13 @@
 
 namespace endorange {
 
-/// One thread's share of the processor's data caches, if `threads` run on this machine.
-[[nodiscard]] double cache_bytes_per_thread(int threads);
+/// One thread's share of the processor's data caches.
+struct CacheShare {
+  double bytes = 0;
+  double own_bytes = 0;  ///< Of the first two levels.
+};
+
+/// If `threads` run on this machine.
+[[nodiscard]] CacheShare cache_share(int threads);
 
 }  // namespace endorange

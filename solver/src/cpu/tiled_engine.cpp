@@ -41,7 +41,7 @@ class TiledEngine final : public Engine {
         options_(options),
         slab_(choose_slab(scheme, options.ranks)),
         storage_(scheme, find_row_kernels(options), slab_.held),
-        cache_bytes_(cache_bytes_per_thread(threads_with_a_core() * Ranks::on_this_machine())),
+        cache_(cache_share(threads_with_a_core() * Ranks::on_this_machine())),
         drives_(scheme.shape()[2]),
         taps_(scheme.shape()[2]),
         faces_(scheme.shape()[2]),
@@ -136,8 +136,9 @@ class TiledEngine final : public Engine {
     // The rest is for the rows on their way in and out, and for whatever else the machine is doing.
     constexpr double usable_share = 0.52;
     const double row_bytes = static_cast<double>(storage_.bytes()) / rows_ / slab_.held.count();
+    const double rows_per_byte = usable_share / (row_bytes * reach_ * reach_);
     return choose_tile_shape({groups_of(rows_), groups_of(slab_.held.count()), steps, threads_with_a_core(),
-                              usable_share * cache_bytes_ / (row_bytes * reach_ * reach_)});
+                              rows_per_byte * cache_.bytes, rows_per_byte * cache_.own_bytes});
   }
 
   /// The tiles' rows and planes are groups of as many as a step reaches. With four-point differences E trails
@@ -192,7 +193,7 @@ class TiledEngine final : public Engine {
   EngineOptions options_;
   RankSlab slab_;
   RowStorage storage_;
-  double cache_bytes_;
+  CacheShare cache_;
   RowHooks<Drive> drives_;
   RowHooks<Tap> taps_;
   RowHooks<Face> faces_;

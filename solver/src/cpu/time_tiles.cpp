@@ -1,6 +1,7 @@
 #include "cpu/time_tiles.hpp"
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "endorange/support/backoff.hpp"
@@ -16,8 +17,21 @@ int pieces_of(int whole, int piece) { return (whole + piece - 1) / piece; }
 /// All the work, over the longest chain of fronts that must follow each other.
 double mean_parallel_fronts(const TilingTask& task, const TileShape& tile) {
   const double blocks = pieces_of(task.steps, tile.steps), strips = 1.0 * task.rows / tile.rows;
-  const double chain = task.planes + strips + blocks * (tile.steps + 1 + pieces_of(tile.steps, tile.rows));
-  return blocks * strips * task.planes / chain;
+  const double fronts = 1.0 * task.planes / tile.brick_planes;
+  const double chain =
+      fronts + strips +
+      blocks * (pieces_of(tile.steps, tile.brick_planes) + 1 + pieces_of(tile.steps, tile.rows));
+  return blocks * strips * fronts / chain;
+}
+
+/// The tile cut into bricks, if the core's own cache holds ones large enough to pay for their rims.
+std::optional<TileShape> in_bricks(TileShape tile, const TilingTask& task) {
+  constexpr int planes = 4, fewest_rows = 8;
+  const int most_rows = static_cast<int>(task.rows_in_own_cache / (planes + 2)) - 2;
+  if (std::min(most_rows, tile.rows) < fewest_rows) return std::nullopt;
+  tile.brick_rows = pieces_of(tile.rows, pieces_of(tile.rows, most_rows));
+  tile.brick_planes = planes;
+  return tile;
 }
 
 }  // namespace
@@ -26,9 +40,9 @@ TimeTiles::TimeTiles(int rows, int planes, int steps, const TileShape& tile)
     : rows_(rows),
       planes_(planes),
       steps_(steps),
-      tile_{tile.rows, std::min(tile.steps, steps)},
+      tile_{tile.rows, std::min(tile.steps, steps), tile.brick_rows, tile.brick_planes},
       strips_(pieces_of(rows + tile_.steps - 1, tile_.rows)),
-      fronts_(planes + tile_.steps - 1),
+      fronts_(pieces_of(planes + tile_.steps - 1, tile_.brick_planes)),
       progress_(std::size_t{1} * strips_ * pieces_of(steps, tile_.steps)) {}
 
 int TimeTiles::fronts_allowed(int tile) const {
@@ -38,7 +52,7 @@ int TimeTiles::fronts_allowed(int tile) const {
   // The strip of the block before that did the last step of the row after this strip.
   const int feeding_strip = std::min(strips_ - 1, strip + pieces_of(tile_.steps, tile_.rows));
   const int fed = fronts_done(tile - strip - strips_ + feeding_strip);
-  return std::min(after_strip, fed == fronts_ ? fronts_ : fed - tile_.steps);
+  return std::min(after_strip, fed == fronts_ ? fronts_ : fed - pieces_of(tile_.steps, tile_.brick_planes));
 }
 
 // The oldest tile that is not done waits for nothing, so there is no deadlock.
@@ -105,11 +119,18 @@ TileShape choose_tile_shape(const TilingTask& task) {
                                               {6, 8},
                                               {4, 6}}};
   constexpr double spare_work = 2;
+  // Bricks go to the shared cache far less often, so it may be fuller.
+  constexpr double fuller_for_bricks = 1.25;
+  const auto suits = [&task](const TileShape& tile, double rows_in_cache) {
+    return (tile.rows + 2) * (tile.steps + 2) <= rows_in_cache &&
+           mean_parallel_fronts(task, tile) >= spare_work * (task.threads - 1);
+  };
   TileShape tile;
   for (const TileShape& shape : shapes) {
     tile = {shape.rows, pieces_of(task.steps, pieces_of(task.steps, shape.steps))};
-    const bool fits = (tile.rows + 2) * (tile.steps + 2) <= task.rows_in_cache;
-    if (fits && mean_parallel_fronts(task, tile) >= spare_work * (task.threads - 1)) break;
+    const std::optional<TileShape> bricked = in_bricks(tile, task);
+    if (bricked && suits(*bricked, fuller_for_bricks * task.rows_in_cache)) return *bricked;
+    if (suits(tile, task.rows_in_cache)) break;
   }
   return tile;
 }

@@ -15,6 +15,8 @@ namespace endorange {
 /// work can be cut into tiles: a strip of skewed j over a block of steps, swept along skewed k, one front at
 /// a time. A tile trails the strip before it and the block before it, and any number can be under way.
 ///
+/// A front may be several planes thick, and is then cut into bricks that fit in the core's own cache.
+///
 /// A thread keeps its tile until that catches up with another, and then turns to one that can go on.
 class TimeTiles {
  public:
@@ -43,10 +45,15 @@ class TimeTiles {
   template <class Update>
   void visit_front(int tile, const Update& update) const {
     const int first_step = tile / strips_ * tile_.steps, steps = std::min(tile_.steps, steps_ - first_step);
-    const int front = fronts_done(tile), strip_row = tile % strips_ * tile_.rows;
-    for (int t = std::max(0, front - planes_ + 1); t < std::min(steps, front + 1); ++t) {
-      const int first_row = std::max(0, strip_row - t), end_row = std::min(rows_, strip_row - t + tile_.rows);
-      if (first_row < end_row) update(first_step + t, front - t, first_row, end_row);
+    const int front_plane = fronts_done(tile) * tile_.brick_planes, strip_row = tile % strips_ * tile_.rows;
+    for (int row = strip_row; row < strip_row + tile_.rows; row += tile_.brick_rows) {
+      const int brick_end = std::min(row + tile_.brick_rows, strip_row + tile_.rows);
+      for (int t = 0; t < steps; ++t) {
+        const int first_row = std::max(0, row - t), end_row = std::min(rows_, brick_end - t);
+        const int end_plane = std::min(planes_, front_plane - t + tile_.brick_planes);
+        for (int k = std::max(0, front_plane - t); k < end_plane && first_row < end_row; ++k)
+          update(first_step + t, k, first_row, end_row);
+      }
     }
   }
 
@@ -77,7 +84,8 @@ struct TilingTask {
   int planes = 0;
   int steps = 0;
   int threads = 1;
-  double rows_in_cache = 0;  ///< In one thread's share of it.
+  double rows_in_cache = 0;      ///< In one thread's share of all levels.
+  double rows_in_own_cache = 0;  ///< In the levels that no other core shares.
 };
 
 /// The largest tile whose front stays in cache, and that leaves enough work for all threads at once.

@@ -14,10 +14,13 @@
 namespace endorange {
 
 /// A strip of `rows` rows is taken `steps` time steps forward in one sweep along z. With four-point
-/// differences, rows count in threes.
+/// differences, rows count in threes. A brick is a part of the strip that takes all those steps before the
+/// next.
 struct TileShape {
   int rows = 0;
   int steps = 0;
+  int brick_rows = rows;
+  int brick_planes = 1;
 };
 
 /// On a GPU, a block of `columns` by `rows` threads walks up `planes` planes.
