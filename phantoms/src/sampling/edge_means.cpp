@@ -9,11 +9,11 @@
 namespace endorange {
 namespace {
 
-// Fitted to the transmission of plane waves, propagating and evanescent, through skin, fat and muscle at
-// seven slants. The share of the excess that moves is one of these times the cube of the contrast, and at
-// most all.
-constexpr float moved_along_edge = 3.7F, moved_across_edge = 1.75F;
-constexpr float harmonic_power = 18;  ///< Of the squared normal: half is harmonic at 11° from the edge.
+// The share of the excess that moves is the cube of the contrast times the first of these, plus the second as
+// far as the interface faces the edge; and at most all. They were fitted to the transmission of plane waves
+// through level layers, and to a dipole's exact field over slanted ones.
+constexpr float moved_if_tangential = 1.75F, moved_if_facing = 5;
+constexpr float harmonic_power = 60;  ///< Of the squared normal: half is harmonic at 6° from the edge.
 
 }  // namespace
 
@@ -54,7 +54,7 @@ BandValues EdgeMeans::permittivity(int axis, const Box& own, const std::array<co
     if (step <= 0) continue;
     const float contrast = step / (low_eps + step);
     const float share =
-        (along == axis ? moved_along_edge : moved_across_edge) * contrast * contrast * contrast;
+        (moved_if_tangential + moved_if_facing * low.facing[axis]) * contrast * contrast * contrast;
     BandValues moved =
         std::min(share, 1.0F) * low.facing[along] * (low.blend->direct - low.blend->harmonic());
     // Along the edge the box's own blur is undone too, as far as that leaves the medium passive.
@@ -62,7 +62,7 @@ BandValues EdgeMeans::permittivity(int axis, const Box& own, const std::array<co
       moved += std::clamp((low_eps - 1) / step, 0.0F, 1.0F / 24) * (high.blend->direct - low.blend->direct);
     mean += (is_denser ? 1.0F : -1.0F) * flanks[along]->gains[side % 2] * moved;
   }
-  if (own.facing[axis] > 0.7F)
+  if (own.facing[axis] > 0.9F)
     mean += std::pow(own.facing[axis], harmonic_power) * (own.blend->harmonic() - mean);
   return mean;
 }

@@ -15,12 +15,13 @@
 namespace endorange {
 namespace {
 
-/// The middle value to so many binary places, and the others to as many of it.
-std::array<float, 3> rounded_in_band(const Eigen::Array3f& values, int bits) {
+/// The middle value to so many binary places, and the slope against log f to about as many of it. The slope
+/// sets the group delay, so in a narrow band the values at its ends must be rounded far less.
+std::array<float, 3> rounded_in_band(const Eigen::Array3f& values, int bits, float log_band) {
   const int dropped = std::numeric_limits<float>::digits - 1 - bits;
   const auto middle = std::bit_cast<float>(
       (std::bit_cast<std::uint32_t>(values[1]) + (1U << (dropped - 1))) >> dropped << dropped);
-  const float unit = middle / static_cast<float>(1 << bits);
+  const float unit = std::clamp(log_band, 1e-4F, 1.0F) * middle / static_cast<float>(1 << bits);
   const auto beside = [&](float value) {
     return middle + unit * std::floor((value - values[1]) / unit + 0.5F);
   };
@@ -30,12 +31,15 @@ std::array<float, 3> rounded_in_band(const Eigen::Array3f& values, int bits) {
 /// Numbers media: first the tissues, and then mixtures, which are rounded to about 1 % so that they are few.
 class RoundedPalette {
  public:
-  RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis) : palette_(palette), basis_(basis) {}
+  RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis)
+      : palette_(palette),
+        basis_(basis),
+        log_band_(static_cast<float>(std::log(basis.frequencies_hz.back() / basis.frequencies_hz.front()))) {}
 
   std::uint32_t entry(const BandValues& eps) {
     constexpr float least_loss = 1e-9F;
-    const Key key{rounded_in_band(eps.real().max(1.0F), 6),
-                  rounded_in_band((-eps.imag()).max(least_loss), 5)};
+    const Key key{rounded_in_band(eps.real().max(1.0F), 6, log_band_),
+                  rounded_in_band((-eps.imag()).max(least_loss), 5, log_band_)};
     const auto [found, is_new] = entries_.try_emplace(key, static_cast<std::uint32_t>(palette_.size()));
     if (is_new) {
       PermittivitySpectrum target(3);
@@ -51,6 +55,7 @@ class RoundedPalette {
 
   std::vector<Medium>& palette_;
   const DebyeBasis& basis_;
+  float log_band_;
   std::unordered_map<Key, std::uint32_t, boost::hash<Key>> entries_;
 };
 
