@@ -214,6 +214,16 @@ class ExpectationScore {
 
 }  // namespace
 
+// The first has a band of 8 %, in which rounded mixtures can delay the pulse. The second has receivers high
+// over a slanted skin, which see any kink in it. The limits are the manual's.
+BOOST_AUTO_TEST_CASE(delays_are_right_in_a_narrow_band_and_high_over_a_slant) {
+  for (const std::uint64_t seed : {5069, 5125}) {
+    const LayeredScene layers = random_scene(seed);
+    const FieldPlan plan(layers.scene());
+    BOOST_TEST(layers.worst_error(plan.simulate(plan.depths_m().front()).traces).delay_s < 3 * picosecond);
+  }
+}
+
 // Simulates nothing: the true errors are those that `in_full` once printed.
 BOOST_AUTO_TEST_CASE(as_recorded) {
   std::ifstream file(std::filesystem::path(ENDORANGE_SOURCE_DIR) / "tests/validation/random_scenes.csv");
@@ -231,10 +241,10 @@ BOOST_AUTO_TEST_CASE(as_recorded) {
   score.check();
 }
 
-// The rules have seen seeds below 5000.
+// The rules have seen seeds below 6000.
 BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) {
   ExpectationScore score;
-  for (std::uint64_t seed = 5000; seed < 5200; ++seed) {
+  for (std::uint64_t seed = 6000; seed < 6200; ++seed) {
     const LayeredScene layers = random_scene(seed);
     const FieldPlan plan(layers.scene());
     const TraceError worst = layers.worst_error(plan.simulate(plan.depths_m().front()).traces);

@@ -9,6 +9,7 @@
 #include "sampling/column_fill.hpp"
 #include "sampling/parts_on_grid.hpp"
 #include "sampling/sharpened_media.hpp"
+#include "sampling/step_in_tissue.hpp"
 #include "sampling/sub_cell_metal.hpp"
 
 namespace endorange {
@@ -157,6 +158,7 @@ MediaSampler::MediaSampler(const ImplantedBody& body, const Grid& grid, const Bo
       sub_cell_(std::make_shared<SubCellMetal>(custom_, grid)),
       strips_{Strips(grid.axes[0]), Strips(grid.axes[1])} {
   const auto column_at = [&](double x_m, double y_m) {
+    if (grid.has_four_point_differences()) return body.column_to_sample(x_m, y_m);
     return extruded_beyond(body.column_to_sample(std::clamp(x_m, box.low_m[0], box.high_m[0]),
                                                  std::clamp(y_m, box.low_m[1], box.high_m[1])),
                            box);
@@ -262,6 +264,7 @@ PlaneMedia MediaSampler::plane(int k) const {
   }
   for (const auto& antenna : custom_) antenna->mark_metal(k, media);
   sub_cell_->scale_edges(k, media);
+  if (grid_.step_share > 1) keep_stable(grid_, k, media);
   return media;
 }
 

@@ -78,19 +78,39 @@ struct FdtdEngine final : FieldEngine {
     }
     const double memory_bytes = checked_memory_bytes(shape, faults);
     throw_if_any(faults);
-    if (has_custom_antenna())
-      grid.step_share = antenna_step_share(own.implanted(deepest()), grid_of_run(grid, own, deepest()));
+    const std::vector<DebyeFit> fits = tissue_fits();
+    grid.step_share = step_share(fits);
 
     if (own.plane_wave) wave.emplace(own, extent, grid);
     for (const Receiver& receiver : own.receivers) probes.push_back(probe_at(receiver));
     for (const Vec3& point_m : own.surface.points_m) probes.push_back({point_m});
     extent.box = with_images(extent.box, grid);
     digest = scene_digest(own, extent.box, grid);
-    if (resolution.four_points) digest.add("four points");
+    if (resolution.four_points) digest.add("four points, revision 2");
+    if (grid.step_share > 1) digest.add(std::llround(1e6 * grid.step_share));
     if (sender != 0) digest.add(sender);
     if (wave) wave->add_to(digest);
-    summarise(memory_bytes);
+    summarise(memory_bytes, std::ranges::max(fits, {}, &DebyeFit::worst_relative_error).worst_relative_error);
     plan_monitors();
+  }
+
+  [[nodiscard]] std::vector<DebyeFit> tissue_fits() const {
+    std::vector<DebyeFit> fits;
+    fits.reserve(body->tissues().size());
+    for (const Tissue& tissue : body->tissues())
+      fits.push_back(
+          fit_debye(permittivity_spectrum(tissue, basis.frequencies_hz, corrected_cell_m()), basis));
+    return fits;
+  }
+
+  [[nodiscard]] double step_share(const std::vector<DebyeFit>& fits) const {
+    if (has_custom_antenna())
+      return antenna_step_share(own.implanted(deepest()), grid_of_run(grid, own, deepest()));
+    // Cells that the case gives reach through the skin.
+    if (resolution.four_points || own.solver.cell_m) return 1;
+    std::vector<double> eps_inf(fits.size());
+    std::ranges::transform(fits, eps_inf.begin(), [](const DebyeFit& fit) { return fit.medium.eps_inf; });
+    return tissue_step_share(*body, grid, eps_inf, own.implant.disc.insulation_permittivity);
   }
 
   [[nodiscard]] Probe probe_at(const Receiver& receiver) const {
@@ -206,12 +226,8 @@ struct FdtdEngine final : FieldEngine {
     return bytes;
   }
 
-  void summarise(double memory_bytes) {
-    double fit_error = 0, total_s = 0;
-    for (const Tissue& tissue : body->tissues()) {
-      const auto spectrum = permittivity_spectrum(tissue, basis.frequencies_hz, corrected_cell_m());
-      fit_error = std::max(fit_error, fit_debye(spectrum, basis).worst_relative_error);
-    }
+  void summarise(double memory_bytes, double fit_error) {
+    double total_s = 0;
     for (const ImplantPlace& place : own.places) total_s += expected_duration_s(place);
     const double exit_s = path_time_s(own, deepest().feed_m, deepest().skin_m);
     const double step_s = grid.stable_time_step_s();

@@ -14,7 +14,7 @@ inline constexpr int pml_cells = 8;  ///< Their echo is below -68 dB.
 inline constexpr int thin_pml_cells = 6;
 /// Flat layers send nothing back from the side.
 inline constexpr double flat_margin_m = 20 * millimetre;
-/// Where they are slanted in the grid, they kink on the faces of the box, and high receivers see that.
+/// Where they are slanted in the grid, the PML is no exact match for them, and high receivers see that.
 inline constexpr double slanted_margin_per_height = 0.9;
 /// Fat guides waves sideways, and a real body sends some back. The higher a receiver is, the more skin it
 /// sees.

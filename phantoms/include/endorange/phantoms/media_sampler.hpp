@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "endorange/phantoms/debye_fit.hpp"
@@ -18,15 +19,21 @@ class SubCellMetal;
 /// The Grid::step_share that the corrections to its antennas' staircases need.
 [[nodiscard]] double antenna_step_share(const ImplantedBody& body, const Grid& grid);
 
+/// The Grid::step_share, 1 or more, that Yee's scheme allows in `body`. `eps_inf` is that of each tissue's
+/// Debye fit. The implant's insulation may be anywhere.
+[[nodiscard]] double tissue_step_share(const Body& body, const Grid& grid, std::span<const double> eps_inf,
+                                       double insulation_eps);
+
 /// Puts a body on a grid. Each E edge gets the mean of what fills the cell around it: the arithmetic mean
 /// across the edge and the harmonic mean along it, refitted on the shared poles. Thicknesses along z are
 /// exact; sideways the body is sampled in Strips. On a grid with four-point differences the means are
 /// sharpened, except around antennas, where the differences are Yee's.
 class MediaSampler {
  public:
-  /// Beyond `box` the body goes on as it is on the box's faces, which the PML needs. `grid_corrected` cancels
-  /// the leading errors of Yee's grid for waves along z, in each tissue's wavenumber and at each interface.
-  /// `body` and `grid` must outlive this.
+  /// On Yee's grid the body goes on beyond `box` as it is on the box's faces. With four-point differences it
+  /// keeps its own shape there, since a slanted interface would scatter from the kink. `grid_corrected`
+  /// cancels the leading errors of Yee's grid for waves along z, in each tissue's wavenumber and at each
+  /// interface. `body` and `grid` must outlive this.
   MediaSampler(const ImplantedBody& body, const Grid& grid, const Box& box, DebyeBasis basis,
                bool grid_corrected);
 

@@ -62,7 +62,7 @@ struct GridAxis {
 /// The outer walls are metal, unless they are mirrors.
 struct Grid {
   std::array<GridAxis, 3> axes;
-  double step_share = 1;  ///< Of the time step in vacuum. Cells that metal cuts may need less.
+  double step_share = 1;  ///< Of the time step in vacuum. Metal may need less, and tissue allow more.
 
   [[nodiscard]] Index3 shape() const { return {axes[0].cells(), axes[1].cells(), axes[2].cells()}; }
   [[nodiscard]] std::int64_t cell_count() const {
