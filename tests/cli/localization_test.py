@@ -173,6 +173,16 @@ class Located(ProgramTest):
         self.assert_refused(["predict", damaged, self.runs[0]], "not a whole model")
 
 
+class Receivers(ProgramTest):
+    def test_one_may_lie_in_the_middle_of_the_region(self):
+        (self.dir / "case.toml").write_text(CASE)
+        points = "receivers.points_mm=[[-20, -20, 8], [20, -20, 8], [20, 20, 8], [-20, 20, 8], [0, 0, -36]]"
+        done = subprocess.run(
+            [PROGRAM, "check", "case.toml", *sets(points)], cwd=self.dir, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+
 class BadCases(ProgramTest):
     def test_each_is_refused_before_any_work(self):
         (self.dir / "case.toml").write_text(CASE)

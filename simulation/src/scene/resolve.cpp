@@ -167,6 +167,21 @@ void check_implant_is_inside(const FieldSettings& settings, const Scene& scene, 
   }
 }
 
+void check_points_avoid_feeds(const ReceiverSettings& settings, const Site& site,
+                              std::vector<Fault>& faults) {
+  if (settings.points_on_skin) return;
+  for (const Vec3& point_m : settings.points_m) {
+    const Eigen::Vector3d in_site_m = as_vector(site.pose.inner_point(point_m));
+    if (std::ranges::any_of(site.feeds_m, [&](const Vec3& feed_m) {
+          return (as_vector(feed_m) - in_site_m).norm() < millimetre;
+        })) {
+      faults.push_back({"receivers.points_mm",
+                        fmt::format("{} is within 1 mm of the implant's feed", point_in_mm(point_m)),
+                        "move it farther away"});
+    }
+  }
+}
+
 /// Each lies on the side of the skin that its port does, and clear of the others.
 void check_receiving_antennas(const FieldSettings& settings, const Scene& scene, std::vector<Fault>& faults) {
   const char* const key =
@@ -264,6 +279,8 @@ std::vector<Scene> resolve_scenes(const FieldSettings& settings, std::vector<Fau
   // A block of voxels that is flat gets the grid, and so the traces, of the same layers.
   scene.is_flat = scene.is_flat || as_flat_layers(*scene.body, region);
   place_in_body(settings, site, scene, faults);
+  // For maps of a region, the feed only marks its middle.
+  if (!wanted) check_points_avoid_feeds(settings.receivers, site, faults);
   if (!settings.allow_outside_body) check_implant_is_inside(settings, scene, faults);
   check_receiving_antennas(settings, scene, faults);
 

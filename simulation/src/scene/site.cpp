@@ -63,15 +63,6 @@ void add_points(const ReceiverSettings& settings, const Site& site, const Body& 
                         "give points in the body's own frame, which `endorange phantom` draws"});
       return;
     }
-    if (const Vec3 point_m = site.pose.inner_point(settings.points_m[i]);
-        !settings.points_on_skin && std::ranges::any_of(site.feeds_m, [&](const Vec3& feed_m) {
-          return (as_vector(feed_m) - as_vector(point_m)).norm() < millimetre;
-        })) {
-      faults.push_back(
-          {"receivers.points_mm",
-           fmt::format("{} is within 1 mm of the implant's feed", point_in_mm(settings.points_m[i])),
-           "move it farther away"});
-    }
     receivers.push_back(settings.points_on_skin
                             ? lifted(*skins[i], settings.lift_m)
                             : at_point(body, site.pose.inner_point(settings.points_m[i]), *skins[i]));
