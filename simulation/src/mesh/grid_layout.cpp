@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "endorange/phantoms/flat_layers.hpp"
 #include "endorange/phantoms/implant.hpp"
 #include "endorange/phantoms/strips.hpp"
+#include "endorange/support/parallel.hpp"
 #include "mesh/custom_antennas.hpp"
 
 namespace endorange {
@@ -135,12 +137,15 @@ bool is_own_image(const Body& body, int axis, const GridAxis& along, const GridA
   const auto column = [&](double along_m, double across_m) {
     return axis == 0 ? body.column(along_m, across_m) : body.column(across_m, along_m);
   };
-  const std::vector<double> across_places_m = sampled_places_m(across);
-  return std::ranges::all_of(sampled_places_m(along), [&](double along_m) {
-    return std::ranges::all_of(across_places_m, [&](double across_m) {
-      return are_alike(column(along_m, across_m), column(-along_m, across_m));
-    });
+  const std::vector<double> along_m = sampled_places_m(along), across_places_m = sampled_places_m(across);
+  std::atomic<bool> differs = false;
+  parallel_for(along_m.size(), [&](std::size_t place) {
+    const auto is_alike = [&](double across_m) {
+      return are_alike(column(along_m[place], across_m), column(-along_m[place], across_m));
+    };
+    if (!differs && !std::ranges::all_of(across_places_m, is_alike)) differs = true;
   });
+  return !differs;
 }
 
 }  // namespace
