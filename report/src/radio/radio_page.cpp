@@ -13,8 +13,10 @@ namespace {
 /// "3.1", or "3.1 to 4.5".
 std::string value_range(const std::vector<double>& values, int decimals) {
   const auto [least, most] = std::ranges::minmax(values);
-  const std::string low = fmt::format("{:.{}f}", least, decimals),
-                    high = fmt::format("{:.{}f}", most, decimals);
+  const auto text = [decimals, scale = std::pow(10.0, decimals)](double value) {
+    return fmt::format("{:.{}f}", std::round(value * scale) / scale + 0.0, decimals);  // Never -0.0.
+  };
+  const std::string low = text(least), high = text(most);
   return low == high ? low : fmt::format("{} to {}", low, high);
 }
 
@@ -32,9 +34,9 @@ std::vector<std::string> port_sentences(const RadioReport& radio) {
   }
   std::vector<std::string> sentences;
   if (!worst_db.empty()) {
-    sentences.push_back(
-        fmt::format("The implant's S11 is at best {} dB, at {} GHz, and at worst {:.1f} dB in the band.",
-                    value_range(best_db, 1), value_range(best_ghz, 3), std::ranges::max(worst_db)));
+    sentences.push_back(fmt::format(
+        "The implant's S11 is at best {} dB, at {} GHz, and at worst {} dB in the band.",
+        value_range(best_db, 1), value_range(best_ghz, 3), value_range({std::ranges::max(worst_db)}, 1)));
     sentences.push_back(fmt::format("It accepts {} % of the pulse.",
                                     value_range(accepted, std::ranges::min(accepted) < 10 ? 1 : 0)));
   }
