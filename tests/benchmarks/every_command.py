@@ -50,7 +50,13 @@ JOBS = {
     "scene": [
         ("run, wire and far field", "run wire.toml -o wire", "e.run('wire.toml', 'py_wire')"),
         ("run, localization", "run maps.toml -o maps", "e.run('maps.toml', 'py_maps')"),
+        ("run, plane wave", "run wave.toml -o wave", "e.run('wave.toml', 'py_wave')"),
     ],
+    "surface": [
+        ("check", "check ball.toml", "e.check('ball.toml')"),
+        ("simulate", "simulate ball.toml -o ball", "e.simulate('ball.toml', 'py_ball')"),
+    ],
+    "pulse": [("run, sampled waveform", "run pulse.toml -o pulse", "e.run('pulse.toml', 'py_pulse')")],
     "population": [
         ("check", "check bodies.toml", "e.check('bodies.toml')"),
         ("run", "run bodies.toml -o bodies", "e.run('bodies.toml', 'py_bodies')"),

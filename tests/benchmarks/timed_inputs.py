@@ -1,11 +1,16 @@
 """The inputs of every_command.py. Both sizes have files of the same names."""
 
 import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import h5py
 import nibabel as nib
 import numpy as np
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "common"))
+import stl  # noqa: E402
 
 
 @dataclass(frozen=True)
@@ -20,12 +25,15 @@ class Size:
     rows: int
     cell_mm: float  # Ten times the work at 0.56 of the size.
     positions: int
+    rings: int  # Of a sphere of about 4 rings² triangles.
+    pulse_samples: int
 
 
-SMALL = Size(4, 8, 20, 2000, 101, 11, (64, 48, 40), 200, 1, 20)
+SMALL = Size(4, 8, 20, 2000, 101, 11, (64, 48, 40), 200, 1, 20, 16, 200)
 # Usual are the paper's 11 depths, 1,000 bodies, a 100,000-sample record, an analyser's 1,601 points, a
-# probe's 201, a trunk in 20 million voxels, and a campaign of 30,000 links.
-LARGE = Size(110, 80, 10_000, 1_000_000, 16_010, 2010, (640, 480, 650), 300_000, 0.56, 200)
+# probe's 201, a trunk in 20 million voxels, a campaign of 30,000 links, a surface of 25,000 triangles, and a
+# pulse of 2,000 samples.
+LARGE = Size(110, 80, 10_000, 1_000_000, 16_010, 2010, (640, 480, 650), 300_000, 0.56, 200, 250, 20_000)
 
 GRID_CASE = """\
 body = {{ kind = "layers", layers = [{{ tissue = "skin_dry", thickness_mm = 2 }}, {{ tissue = "fat" }}] }}
@@ -56,6 +64,18 @@ depth_mm = 20
 gap_mm = 2
 parts = [{{ shape = "wire", points_mm = [[1, 0, 0], [7, 0, 0]], radius_mm = 0.1, mirrored = true }}]
 """
+SURFACE_CASE = """\
+body = {{ kind = "mesh", surfaces = [{{ file = "ball.stl", tissue = "fat" }}] }}
+implant = {{ antenna = "point_dipole", position_mm = [3, 2, 0] }}
+receivers = {{ points_mm = [[0, 0, 30]] }}
+solver = {{ cell_mm = {cell_mm}, margin_mm = 15, decay_db = 30 }}
+"""
+WAVE_CASE = """\
+body = {{ kind = "phantom", shape = "sphere", size_mm = 40, layers = [{{ tissue = "fat" }}] }}
+implant = {{ antenna = "point_dipole", depth_mm = 20 }}
+plane_wave = {{ direction = [0, 0.6, -0.8], polarization = [1, 0, 0], frequency_ghz = 4.1 }}
+solver = {{ cell_mm = {cell_mm}, decay_db = 30 }}
+"""
 MAPS_CASE = """\
 body = {{ kind = "layers", layers = [{{ tissue = "fat" }}] }}
 implant = {{ antenna = "point_dipole" }}
@@ -70,6 +90,8 @@ def describe(kind, size):
     return {
         "study": f"{size.depths} depths × {size.heights} receivers",
         "scene": f"cells of {size.cell_mm} mm, {size.positions} positions",
+        "surface": f"{4 * size.rings**2:,} triangles, cells of {size.cell_mm} mm",
+        "pulse": f"{size.pulse_samples:,} samples, {size.depths} depths",
         "population": f"{size.bodies:,} bodies",
         "recording": f"{size.samples:,} samples",
         "sweep": f"{size.frequencies:,} frequencies",
@@ -154,6 +176,17 @@ def write_links(folder, size):
 def write_scenes(folder, size):
     (folder / "wire.toml").write_text(WIRE_CASE.format(cell_mm=size.cell_mm))
     (folder / "maps.toml").write_text(MAPS_CASE.format(cell_mm=3 * size.cell_mm, positions=size.positions))
+    (folder / "wave.toml").write_text(WAVE_CASE.format(cell_mm=size.cell_mm))
+    (folder / "ball.stl").write_bytes(stl.binary(stl.sphere(20, size.rings)))
+    (folder / "ball.toml").write_text(SURFACE_CASE.format(cell_mm=size.cell_mm))
+
+
+def write_pulse(folder, size):
+    time_ns = np.linspace(-2, 2, size.pulse_samples)
+    amplitude = np.exp(-((time_ns / 0.5) ** 2)) * np.sin(2 * np.pi * 4.1 * time_ns)
+    write_table(folder / "pulse.csv", {"time_ns": time_ns, "amplitude": amplitude})
+    case = EXACT_CASE.format(fat=7, depths=np.linspace(30, 50, size.depths).round(2).tolist())
+    (folder / "pulse.toml").write_text(case + 'waveform = { shape = "sampled", samples = "pulse.csv" }\n')
 
 
 def write_inputs(program, folder, size):
@@ -164,5 +197,5 @@ def write_inputs(program, folder, size):
     drawn = EXACT_CASE.format(fat="{ from = 3, to = 20 }", depths="{ from = 30, to = 50 }")
     (folder / "bodies.toml").write_text(f"{drawn}population = {{ count = {size.bodies} }}\n")
     write_laboratory(program, folder, size)
-    for write in write_scenes, write_probe_table, write_body, write_links:
+    for write in write_scenes, write_pulse, write_probe_table, write_body, write_links:
         write(folder, size)
