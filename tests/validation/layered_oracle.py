@@ -102,7 +102,6 @@ def main() -> int:
     parser.add_argument("--offsets-mm", type=json.loads, default=OFFSETS_MM, help="starting with [0, 0]")
     parser.add_argument("--solver", default="", help="a line for the [solver] table")
     parser.add_argument("--verbose", action="store_true", help="name each trace that misses a limit")
-    parser.add_argument("--measure", action="store_true", help="count the misses, and give no verdict")
     options = parser.parse_args()
 
     random = np.random.default_rng(options.seed)
@@ -124,7 +123,7 @@ def main() -> int:
         case, offset, height, field = index
         print(f"  {cases[case]}\n    {('Ex', 'Hy')[field]} at {options.offsets_mm[offset]},", end=" ")
         print(f"{HEIGHTS_MM[height]} mm up: {in_words(errors[index])}, at {levels_db[index]:.0f} dB")
-    return 1 if misses.any() and not options.measure else 0
+    return 1 if misses.any() else 0
 
 
 if __name__ == "__main__":

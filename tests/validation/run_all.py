@@ -41,7 +41,7 @@ SCRIPT_RUNS = {
     "layered_oracle": [
         ["--stacks", "5", "--seed", "2"],
         ["--stacks", "2", "--seed", "3", "--band-ghz", "0.352", "0.452"],
-        ["--stacks", "1", "--seed", "4", "--band-ghz", "6.25", "6.75", "--measure"],
+        ["--stacks", "1", "--seed", "4", "--band-ghz", "6.25", "6.75"],
     ],
     "unseen_bodies": [
         [kind, str(HERE.parents[1] / "build/validation" / kind)] for kind in ("layered", "anatomy", "torsos")

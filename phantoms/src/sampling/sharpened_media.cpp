@@ -9,6 +9,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "endorange/phantoms/flat_layers.hpp"
 #include "endorange/support/parallel.hpp"
 #include "sampling/edge_means.hpp"
 
@@ -28,18 +29,33 @@ std::array<float, 3> rounded_in_band(const Eigen::Array3f& values, int bits, flo
   return {beside(values[0]), middle, beside(values[2])};
 }
 
-/// Numbers media: first the tissues, and then mixtures, which are rounded to about 1 % so that they are few.
+/// Mixtures are rounded to about 1 %, so that they are few. In level layers they are few anyway, and an error
+/// would be the same over a whole interface.
+int mixture_bits(const Grid& grid, const ColumnAt& column_at) {
+  constexpr int usual = 6, in_level_layers = 10;
+  const GridAxis &x = grid.axes[0], &y = grid.axes[1];
+  const Column first = column_at(x.centre_m(0), y.centre_m(0));
+  for (int j = 0; j < y.cells(); ++j) {
+    for (int i = 0; i < x.cells(); ++i) {
+      if (!are_alike(first, column_at(x.centre_m(i), y.centre_m(j)))) return usual;
+    }
+  }
+  return in_level_layers;
+}
+
+/// Numbers media: first the tissues, and then rounded mixtures.
 class RoundedPalette {
  public:
-  RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis)
+  RoundedPalette(std::vector<Medium>& palette, const DebyeBasis& basis, int bits)
       : palette_(palette),
         basis_(basis),
+        bits_(bits),
         log_band_(static_cast<float>(std::log(basis.frequencies_hz.back() / basis.frequencies_hz.front()))) {}
 
   std::uint32_t entry(const BandValues& eps) {
     constexpr float least_loss = 1e-9F;
-    const Key key{rounded_in_band(eps.real().max(1.0F), 6, log_band_),
-                  rounded_in_band((-eps.imag()).max(least_loss), 5, log_band_)};
+    const Key key{rounded_in_band(eps.real().max(1.0F), bits_, log_band_),
+                  rounded_in_band((-eps.imag()).max(least_loss), bits_ - 1, log_band_)};
     const auto [found, is_new] = entries_.try_emplace(key, static_cast<std::uint32_t>(palette_.size()));
     if (is_new) {
       PermittivitySpectrum target(3);
@@ -55,6 +71,7 @@ class RoundedPalette {
 
   std::vector<Medium>& palette_;
   const DebyeBasis& basis_;
+  int bits_;
   float log_band_;
   std::unordered_map<Key, std::uint32_t, boost::hash<Key>> entries_;
 };
@@ -77,13 +94,14 @@ SharpenedMedia::SharpenedMedia(const Grid& grid, const ColumnAt& column_at, std:
       pure[tissue] = fit_debye(permittivity_spectrum(tissues[tissue], all_hz, 0), basis).medium;
   }
 
+  const int bits = mixture_bits(grid, column_at);
   constexpr int fewest_sheets = 12;  // Each block samples five more than its own.
   const int blocks = std::clamp(shape_[1] / fewest_sheets, 1, omp_get_max_threads());
   blocks_.assign(blocks, {pure, std::vector<std::array<std::vector<Run>, 3>>(shape_[2])});
   parallel_for(blocks_.size(), [&](std::size_t number) {
     Block& block = blocks_[number];
     EdgeMeans means(grid, column_at, blends);
-    RoundedPalette palette(block.palette, thinned);
+    RoundedPalette palette(block.palette, thinned, bits);
     const auto first_sheet = [&](std::size_t of_block) {
       return static_cast<int>(of_block * shape_[1] / blocks);
     };

@@ -59,6 +59,7 @@ inline constexpr double finer_across_layers = 1.4, finer_near_skin = 1.65, most_
 /// Their lag grows with the path, and with the fourth power of the cell. Longer paths than this get finer
 /// cells.
 inline constexpr double usual_path_waves = 3, finest_for_long_paths = 1.35;
+inline constexpr double narrow_band_hz = 1 * gigahertz, finer_for_narrow_band = 1.4;
 /// Beyond this, a receiver's signal runs sideways for too long for Yee's scheme.
 inline constexpr double farthest_yee_offset_m = 30 * millimetre;
 inline constexpr double largest_core_cell_m = 2 * millimetre;  ///< Long waves still need the skin resolved.
