@@ -22,7 +22,7 @@ import slanted  # noqa: E402
 import slanted_endorange  # noqa: E402
 from workloads import PML_CELLS  # noqa: E402
 
-OUR_KEYS = ("fineness=0.62", "margin_mm=20", "decay_db=30")  # 0.6 fails, as does a smaller box.
+OUR_KEYS = ("fineness=0.65", "margin_mm=30", "box_scale=0.25", "decay_db=20")  # A fineness of 0.6 fails.
 OPENEMS_CELL = (0.65, 1, 0.385)  # 0.7 × 1 × 0.4 fails.
 # Meep's cells are cubes, and Yee's scheme lags by 6° on 0.5 mm.
 UNIFORM_CELLS = {"Meep": (0.5, 0.5, 0.5), "gprMax": OPENEMS_CELL}
