@@ -1,5 +1,5 @@
-// The terms come from theory. Their factors for a point dipole in layers were fitted to the logarithms of the
-// errors marked "fit" in tests/validation/random_scenes.csv, and then raised 2.5 to 2.7 times.
+// The factors for a point dipole in layers were fitted to the errors marked "fit" in
+// tests/validation/random_scenes.csv, as the scale of a Weibull distribution, and then raised 2 to 2.6 times.
 
 #include "mesh/expected_error.hpp"
 
@@ -20,29 +20,45 @@ struct ErrorCauses {
       : wavenumber_per_m(2 * pi / cells.shortest_wave_m),
         top_rad_per_s(2 * pi * scene.pulse.band().high_hz),
         timed_band_hz(std::max(scene.pulse.bandwidth_hz, 0.07 * scene.pulse.center_hz)),
+        band_share(timed_band_hz / scene.pulse.band().high_hz),
+        height_waves(
+            std::min(1.5, highest_receiver_m(scene) * scene.pulse.band().high_hz / speed_of_light_m_per_s)),
         oblique(obliqueness(scene, false)) {
     const Eigen::Vector3d normal = as_vector(scene.receivers.front().skin.normal);
     slant = scene.is_flat ? std::sqrt(std::max(0.0, 1 - normal.cwiseAbs2().maxCoeff())) : 0.2;
-    const double upright = std::pow(normal.dot(as_vector(antenna_direction(scene.implant))), 2);
+    upright = std::pow(normal.dot(as_vector(antenna_direction(scene.implant))), 2);
     cancelling = slant * ((1 + oblique) * (1 + upright) - 1);
     for (const ImplantPlace& place : scene.places) {
       const Tissue& around = scene.body->tissues()[scene.body->tissue(place.feed_m)];
-      const double index = refractive_index(around, scene.pulse.band().high_hz).real();
-      guided = std::max(guided, 1 - index * top_rad_per_s / speed_of_light_m_per_s / wavenumber_per_m);
+      const double around_per_m = refractive_index(around, scene.pulse.band().high_hz).real() *
+                                  top_rad_per_s / speed_of_light_m_per_s;
+      guided = std::max(guided, 1 - around_per_m / wavenumber_per_m);
       shallowest_m = std::min(shallowest_m, std::abs(place.depth_m));
+      deepest_rad = std::max(deepest_rad, std::min(40.0, around_per_m * place.depth_m));
+      const Column layers =
+          scene.body->line(place.skin_m, as_vec3(normal), -2 * std::abs(place.depth_m), 10 * millimetre);
+      if (layers.size() > 1) skin_m = std::min(skin_m, layers[0].bottom_m - layers[1].bottom_m);
     }
   }
 
   [[nodiscard]] double coarseness(double cell_m) const { return std::pow(wavenumber_per_m * cell_m, 2); }
+  [[nodiscard]] double share_of_depth(double cell_m) const {
+    return cell_m / std::max(shallowest_m, 8 * cell_m);
+  }
 
   double wavenumber_per_m;  ///< In the densest tissue.
   double top_rad_per_s;
-  double timed_band_hz;  ///< Weak echoes of the PML ripple the phase, and only a wide band averages that out.
+  double timed_band_hz;  ///< Weak echoes ripple the phase, and only a wide band averages that out.
+  double band_share;
+  double height_waves;  ///< Of the highest receiver, which sees the sides of the box.
   double oblique;
   double slant = 0;       ///< The sine of the skin's, in the grid.
+  double upright = 0;     ///< The share of the dipole's power that lies across the layers.
   double cancelling = 0;  ///< Beside a slanted skin, and above an upright dipole, waves nearly cancel.
   double guided = 0;      ///< Near 1 for an implant in fat or lung, whose waves run far along the layers.
   double shallowest_m = HUGE_VAL;
+  double deepest_rad = 0;
+  double skin_m = HUGE_VAL;  ///< The thickness of the outer layer.
 };
 
 /// The PML and the grading, and as much again from the usual cells.
@@ -58,14 +74,19 @@ FieldError four_point_error(const Scene& scene, const Extent& extent, const Reso
                             const ErrorCauses& causes) {
   const double widest_m = std::ranges::max(cells.core_m);
   const double across_m = has_level_layers(scene) ? cells.core_m[2] : widest_m;
-  const double coarseness = causes.coarseness(across_m), least = least_error_units(coarseness);
-  const double magnified = coarseness * causes.cancelling;
-  FieldError error{.amplitude = 0.0065 * least + 0.013 * causes.slant + 0.124 * causes.cancelling +
-                                0.42 * across_m / std::max(causes.shallowest_m, 8 * across_m),
-                   .phase_rad = (0.51 * least + 20.6 * magnified + 5.2 * coarseness * causes.guided) * degree,
-                   .delay_s = (0.00107 * least + 0.031 * magnified) / causes.timed_band_hz +
-                              (0.0026 * least + 0.57 * magnified) / causes.top_rad_per_s +
-                              7.9 * picosecond * causes.guided * causes.oblique};
+  const double least = least_error_units(causes.coarseness(across_m));
+  const double shallow = causes.share_of_depth(across_m), thin_skin = std::min(1.0, across_m / causes.skin_m);
+  const auto squared = [](double value) { return value * value; };
+  const double ripple_turns =
+      7e-5 * least + 0.0375 * shallow * causes.height_waves + 0.0012 * squared(causes.oblique);
+  const double lag_rad = 0.0053 * causes.deepest_rad * causes.cancelling + 0.036 * least * causes.band_share +
+                         0.046 * squared(causes.slant);
+  FieldError error{.amplitude = 0.007 * least + shallow * (0.52 * thin_skin + 0.3 * causes.upright) +
+                                0.103 * causes.oblique * causes.cancelling,
+                   .phase_rad = (0.24 * least + 2.64 * causes.cancelling + 1.4 * squared(causes.guided) +
+                                 1.63 * causes.slant + 2.8 * squared(causes.band_share)) *
+                                degree,
+                   .delay_s = ripple_turns / causes.timed_band_hz + lag_rad / causes.top_rad_per_s};
 
   // That of receivers and monitors in tissue, in the worst direction.
   const double path_rad = 0.004 * causes.wavenumber_per_m * longest_path_m(scene, extent, true) *
@@ -79,13 +100,19 @@ FieldError yee_error(const Scene& scene, const Resolution& cells, const ErrorCau
   const double coarseness =
       causes.coarseness(std::max({cells.core_m[0] / 1.75, cells.core_m[1] / 1.75, cells.core_m[2]}));
   const double least = least_error_units(coarseness);
-  FieldError error{
-      .amplitude = 0.0082 * least + coarseness * (0.14 * causes.guided + 0.4 * causes.oblique),
-      .phase_rad = 0.83 * degree * least,
-      .delay_s = 0.4 * coarseness / causes.top_rad_per_s + 0.0002 * least / causes.timed_band_hz};
+  const double across_band = coarseness * causes.band_share;
   const double air_rad = grid_lag_rad(cells.air_m, speed_of_light_m_per_s / scene.pulse.band().high_hz,
                                       highest_receiver_m(scene));
-  add_lag(0.5 * coarseness * causes.oblique + std::max(0.0, air_rad - mesh::air_lag_rad), 3, causes, error);
+  FieldError error{
+      .amplitude = 0.0032 * least + 0.26 * across_band + 0.0235 * causes.guided * causes.height_waves +
+                   0.4 * coarseness * causes.oblique,
+      .phase_rad =
+          (0.06 * least + 21.7 * across_band + 110 * coarseness * causes.share_of_depth(cells.core_m[2])) *
+          degree,
+      .delay_s =
+          (0.2 * coarseness + 3.6 * air_rad) / causes.top_rad_per_s + 5e-5 * least / causes.timed_band_hz};
+  error.phase_rad += std::max(0.0, air_rad - mesh::air_lag_rad);
+  add_lag(0.5 * coarseness * causes.oblique, 3, causes, error);
   if (!scene.solver.grid_corrected_tissues) {
     error.amplitude *= 3;
     add_lag(grid_lag_rad(cells.core_m[2], cells.shortest_wave_m,

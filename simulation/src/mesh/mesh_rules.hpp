@@ -15,7 +15,7 @@ inline constexpr int thin_pml_cells = 6;
 /// Flat layers send nothing back from the side.
 inline constexpr double flat_margin_m = 20 * millimetre;
 /// Where they are slanted in the grid, the PML is no exact match for them, and high receivers see that.
-inline constexpr double slanted_margin_per_height = 0.9;
+inline constexpr double slanted_margin_per_height = 0.9, wider_for_narrow_band = 1.5;
 /// Fat guides waves sideways, and a real body sends some back. The higher a receiver is, the more skin it
 /// sees.
 inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0.4,
