@@ -16,6 +16,14 @@ solver = { cell_mm = 1.5, margin_mm = 12, decay_db = 40 }
 exposure = { frequency_ghz = 4.1, save_volume = false }
 report.resamples = 0
 """
+BALL_CASE = """
+implant = { antenna = "point_dipole", depth_mm = 10, direction = [0, 1, 0] }
+[body]
+kind = "phantom"
+shape = "sphere"
+size_mm = 80
+layers = [{ tissue = "fat", thickness_mm = 10 }, { tissue = "muscle" }]
+"""
 REFINED = sets("solver.fineness=1.5", "solver.box_scale=1.2", "solver.decay_db=50")
 
 
@@ -52,6 +60,15 @@ class ExpectedError(ProgramTest):
             for cube in ("cube_1g", "cube_10g")
         )
         self.assertAlmostEqual(change["sar_percent"], 100 * sar, delta=0.01)
+
+    def test_the_order_of_the_receivers_does_not_matter(self):
+        (self.dir / "ball.toml").write_text(BALL_CASE)
+        points = [[0, 0, 5], [45, 0, -40]]
+        first, second = (
+            self.json("check", "ball.toml", *sets(f"receivers.points_mm={each}"))["expected_error"]
+            for each in (points, points[::-1])
+        )
+        self.assertEqual(first, second)
 
     def test_exact_fields_state_no_error(self):
         exact = sets("solver={ engine = 'layered' }", "implant.depth_mm=10")

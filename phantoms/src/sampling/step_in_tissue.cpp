@@ -53,7 +53,8 @@ double tissue_step_share(const Body& body, const Grid& grid, std::span<const dou
       }
     }
   }
-  return std::sqrt(stiffness.most / worst_per_m2);
+  const double share = std::sqrt(stiffness.most / worst_per_m2);
+  return share < 1.01 ? 1 : share;  // Rounding alone must not make a run's digest differ.
 }
 
 void keep_stable(const Grid& grid, int k, PlaneMedia& media) {

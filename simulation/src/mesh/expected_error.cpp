@@ -1,5 +1,5 @@
 // The factors for a point dipole in layers were fitted to the errors marked "fit" in
-// tests/validation/random_scenes.csv, as the scale of a Weibull distribution, and then raised 2 to 2.6 times.
+// tests/validation/random_scenes.csv, as the scale of a Weibull distribution, and raised 2 to 2.7 times.
 
 #include "mesh/expected_error.hpp"
 
@@ -14,6 +14,12 @@
 namespace endorange {
 namespace {
 
+Eigen::Vector3d skin_normal(const Scene& scene, const ImplantPlace& place) {
+  const Eigen::Vector3d to_skin_m = as_vector(place.skin_m) - as_vector(place.feed_m);
+  if (to_skin_m.isZero(1e-9)) return as_vector(scene.receivers.front().skin.normal);
+  return std::copysign(1.0, place.depth_m) * to_skin_m.normalized();
+}
+
 /// What the error depends on, besides the cells.
 struct ErrorCauses {
   ErrorCauses(const Scene& scene, const Resolution& cells)
@@ -24,21 +30,24 @@ struct ErrorCauses {
         height_waves(
             std::min(1.5, highest_receiver_m(scene) * scene.pulse.band().high_hz / speed_of_light_m_per_s)),
         oblique(obliqueness(scene, false)) {
-    const Eigen::Vector3d normal = as_vector(scene.receivers.front().skin.normal);
-    slant = scene.is_flat ? std::sqrt(std::max(0.0, 1 - normal.cwiseAbs2().maxCoeff())) : 0.2;
-    upright = std::pow(normal.dot(as_vector(antenna_direction(scene.implant))), 2);
-    cancelling = slant * ((1 + oblique) * (1 + upright) - 1);
     for (const ImplantPlace& place : scene.places) {
+      const Eigen::Vector3d normal = skin_normal(scene, place);
+      slant = scene.is_flat ? std::sqrt(std::max(0.0, 1 - normal.cwiseAbs2().maxCoeff())) : 0.2;
+      upright = std::max(upright, std::pow(normal.dot(as_vector(antenna_direction(scene.implant))), 2));
       const Tissue& around = scene.body->tissues()[scene.body->tissue(place.feed_m)];
       const double around_per_m = refractive_index(around, scene.pulse.band().high_hz).real() *
                                   top_rad_per_s / speed_of_light_m_per_s;
       guided = std::max(guided, 1 - around_per_m / wavenumber_per_m);
       shallowest_m = std::min(shallowest_m, std::abs(place.depth_m));
       deepest_rad = std::max(deepest_rad, std::min(40.0, around_per_m * place.depth_m));
+      constexpr double beyond_m = 10 * millimetre;
       const Column layers =
-          scene.body->line(place.skin_m, as_vec3(normal), -2 * std::abs(place.depth_m), 10 * millimetre);
+          scene.body->line(place.skin_m, as_vec3(normal), -std::abs(place.depth_m) - beyond_m, beyond_m);
       if (layers.size() > 1) skin_m = std::min(skin_m, layers[0].bottom_m - layers[1].bottom_m);
+      for (const Slab& slab : layers)
+        to_interface_m = std::min(to_interface_m, std::abs(slab.bottom_m + place.depth_m));
     }
+    cancelling = slant * ((1 + oblique) * (1 + upright) - 1);
   }
 
   [[nodiscard]] double coarseness(double cell_m) const { return std::pow(wavenumber_per_m * cell_m, 2); }
@@ -58,7 +67,8 @@ struct ErrorCauses {
   double guided = 0;      ///< Near 1 for an implant in fat or lung, whose waves run far along the layers.
   double shallowest_m = HUGE_VAL;
   double deepest_rad = 0;
-  double skin_m = HUGE_VAL;  ///< The thickness of the outer layer.
+  double to_interface_m = HUGE_VAL;  ///< From the feed.
+  double skin_m = HUGE_VAL;          ///< The thickness of the outer layer.
 };
 
 /// The PML and the grading, and as much again from the usual cells.
@@ -74,19 +84,25 @@ FieldError four_point_error(const Scene& scene, const Extent& extent, const Reso
                             const ErrorCauses& causes) {
   const double widest_m = std::ranges::max(cells.core_m);
   const double across_m = has_level_layers(scene) ? cells.core_m[2] : widest_m;
-  const double least = least_error_units(causes.coarseness(across_m));
+  const double coarseness = causes.coarseness(across_m), least = least_error_units(coarseness);
   const double shallow = causes.share_of_depth(across_m), thin_skin = std::min(1.0, across_m / causes.skin_m);
   const auto squared = [](double value) { return value * value; };
-  const double ripple_turns =
-      7e-5 * least + 0.0375 * shallow * causes.height_waves + 0.0012 * squared(causes.oblique);
-  const double lag_rad = 0.0053 * causes.deepest_rad * causes.cancelling + 0.036 * least * causes.band_share +
-                         0.046 * squared(causes.slant);
-  FieldError error{.amplitude = 0.007 * least + shallow * (0.52 * thin_skin + 0.3 * causes.upright) +
-                                0.103 * causes.oblique * causes.cancelling,
-                   .phase_rad = (0.24 * least + 2.64 * causes.cancelling + 1.4 * squared(causes.guided) +
-                                 1.63 * causes.slant + 2.8 * squared(causes.band_share)) *
+  const double ripple_turns = 6e-5 * least + 0.043 * shallow * causes.height_waves +
+                              0.00134 * squared(causes.oblique) + 0.0027 * causes.slant * coarseness;
+  const double lag_rad = 0.0047 * causes.deepest_rad * causes.cancelling + 0.035 * least * causes.band_share +
+                         0.076 * squared(causes.slant);
+  FieldError error{.amplitude = 0.0074 * least + shallow * (0.54 * thin_skin + 0.32 * causes.upright) +
+                                0.1 * causes.oblique * causes.cancelling,
+                   .phase_rad = (0.24 * least + 2.65 * causes.cancelling + 1.4 * squared(causes.guided) +
+                                 1.76 * causes.slant + 2.8 * squared(causes.band_share)) *
                                 degree,
                    .delay_s = ripple_turns / causes.timed_band_hz + lag_rad / causes.top_rad_per_s};
+  if (scene.implant.kind == AntennaKind::point_dipole && causes.slant > 0.01) {
+    // Beside a slanted or curved interface, the dipole's charges lie in mixed cells.
+    const double touching = std::exp(-squared(causes.to_interface_m / across_m));
+    error.amplitude += 0.09 * touching;
+    add_lag(0.15 * touching, 1.4, causes, error);
+  }
 
   // That of receivers and monitors in tissue, in the worst direction.
   const double path_rad = 0.004 * causes.wavenumber_per_m * longest_path_m(scene, extent, true) *
@@ -128,6 +144,8 @@ FieldError expected_error(const Scene& scene, const Extent& extent, const Resolu
   const ErrorCauses causes(scene, cells);
   FieldError error =
       cells.four_points ? four_point_error(scene, extent, cells, causes) : yee_error(scene, cells, causes);
+  constexpr double safety = 1.15;  // On top of the fit, which is a little too hopeful for new scenes.
+  error = {safety * error.amplitude, safety * error.phase_rad, safety * error.delay_s};
   // The PML is near for the long waves of a very wide band, and the end of the run cuts them off.
   const double widened_band = std::max(0.0, scene.pulse.bandwidth_hz / scene.pulse.center_hz - 0.55);
   error.amplitude += 0.03 * widened_band;

@@ -30,14 +30,14 @@ double air_path_m(const Scene& scene, std::initializer_list<int> axes) {
 
 double side_margin_m(const Scene& scene, double highest_m) {
   double margin_m = mesh::shaped_margin_m + mesh::margin_per_height * highest_m;
-  const bool is_slanted = scene.is_flat && scene.body && !has_level_layers(scene);
-  if (scene.is_flat)
-    margin_m = mesh::flat_margin_m + (is_slanted ? mesh::slanted_margin_per_height * highest_m : 0);
-  margin_m = std::max({std::min(margin_m, mesh::widest_shaped_margin_m),
-                       longest_wave_m(scene) * mesh::side_margin_waves,
-                       mesh::margin_per_path * air_path_m(scene, {0, 1, 2})});
-  if (is_slanted && weak_echoes_matter(scene)) margin_m *= mesh::wider_for_narrow_band;
-  return scene.solver.box_scale * scene.solver.margin_m.value_or(margin_m);
+  if (scene.is_flat) {
+    margin_m = mesh::flat_margin_m;
+    if (scene.body && !has_level_layers(scene)) margin_m += mesh::slanted_margin_per_height * highest_m;
+  }
+  margin_m = std::min(margin_m, mesh::widest_shaped_margin_m);
+  return scene.solver.box_scale *
+         scene.solver.margin_m.value_or(std::max({margin_m, longest_wave_m(scene) * mesh::side_margin_waves,
+                                                  mesh::margin_per_path * air_path_m(scene, {0, 1, 2})}));
 }
 
 double side_margin_m(const Scene& scene) { return side_margin_m(scene, highest_receiver_m(scene)); }

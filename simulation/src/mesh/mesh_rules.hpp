@@ -15,7 +15,7 @@ inline constexpr int thin_pml_cells = 6;
 /// Flat layers send nothing back from the side.
 inline constexpr double flat_margin_m = 20 * millimetre;
 /// Where they are slanted in the grid, the PML is no exact match for them, and high receivers see that.
-inline constexpr double slanted_margin_per_height = 0.9, wider_for_narrow_band = 1.5;
+inline constexpr double slanted_margin_per_height = 0.9;
 /// Fat guides waves sideways, and a real body sends some back. The higher a receiver is, the more skin it
 /// sees.
 inline constexpr double shaped_margin_m = 55 * millimetre, margin_per_height = 0.4,
@@ -59,6 +59,7 @@ inline constexpr double finer_across_layers = 1.4, finer_near_skin = 1.65, most_
 /// Their lag grows with the path, and with the fourth power of the cell. Longer paths than this get finer
 /// cells.
 inline constexpr double usual_path_waves = 3, finest_for_long_paths = 1.35;
+/// In level layers, a narrower band than this gets cells so much finer across them and outside the core.
 inline constexpr double narrow_band_hz = 1 * gigahertz, finer_for_narrow_band = 1.4;
 /// Beyond this, a receiver's signal runs sideways for too long for Yee's scheme.
 inline constexpr double farthest_yee_offset_m = 30 * millimetre;

@@ -158,11 +158,16 @@ void choose_four_point_cells(const Scene& scene, const Extent& extent, Resolutio
   cells.growth = for_waves_m > limit_m ? 0.12 : 0.15;
 }
 
-/// In level layers, the echoes come from the interfaces and from where the cells grow.
-void refine_for_narrow_band(Resolution& cells) {
-  cells.feed_m[2] = cells.core_m[2] /= mesh::finer_for_narrow_band;
+/// A narrow band does not average out the ripple that weak echoes put on the phase, so they shift its delay.
+/// They come from interfaces and from where the cells grow. Metal and anatomy err by more than that.
+void refine_for_narrow_band(const Scene& scene, Resolution& cells) {
+  constexpr double finer = mesh::finer_for_narrow_band;
+  if (scene.pulse.bandwidth_hz >= mesh::narrow_band_hz || !has_level_layers(scene) ||
+      scene.implant.kind != AntennaKind::point_dipole)
+    return;
+  cells.feed_m[2] = cells.core_m[2] /= finer;
   for (const int axis : {0, 1})
-    cells.outer_m[axis] = std::max(cells.core_m[axis], cells.outer_m[axis] / mesh::finer_for_narrow_band);
+    cells.outer_m[axis] = std::max(cells.core_m[axis], cells.outer_m[axis] / finer);
 }
 
 void apply_fineness_and_grading(const SolverSettings& solver, Resolution& cells) {
@@ -188,11 +193,6 @@ bool has_level_layers(const Scene& scene) {
   const Column column = scene.body->column(0, 0);
   return are_alike(column, scene.body->column(apart_m, 0)) &&
          are_alike(column, scene.body->column(0, apart_m));
-}
-
-bool weak_echoes_matter(const Scene& scene) {
-  return scene.pulse.bandwidth_hz < mesh::narrow_band_hz && scene.is_flat && !scene.solver.cell_m &&
-         scene.implant.kind == AntennaKind::point_dipole;
 }
 
 double obliqueness(const Scene& scene, bool is_slanted) {
@@ -255,7 +255,7 @@ Resolution choose_resolution(const Scene& scene, const Extent& extent, std::vect
     if (!scene.is_flat && scene.solver.grid_corrected_tissues && scene.solver.graded)
       thin_out_shaped_body(scene, cells);
   }
-  if (weak_echoes_matter(scene) && has_level_layers(scene)) refine_for_narrow_band(cells);
+  if (!scene.solver.cell_m) refine_for_narrow_band(scene, cells);
   if (const Pocket pocket(scene); !scene.solver.cell_m && pocket.cell_m() < cells.feed_m[2]) {
     cells.feed_m.fill(pocket.cell_m());
     cells.pocket_m = pocket.radius_m();

@@ -27,10 +27,6 @@ namespace endorange {
 /// Whether the body is flat layers that lie across the grid's z axis.
 [[nodiscard]] bool has_level_layers(const Scene& scene);
 
-/// They ripple the phase, and a narrow band does not average that out of its delay. Metal and anatomy err by
-/// more than that anyway.
-[[nodiscard]] bool weak_echoes_matter(const Scene& scene);
-
 /// How far a wave along an axis of an uncorrected grid falls behind.
 [[nodiscard]] double grid_lag_rad(double cell_m, double wavelength_m, double path_m);
 

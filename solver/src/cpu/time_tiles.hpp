@@ -85,7 +85,7 @@ struct TilingTask {
   int steps = 0;
   int threads = 1;
   double rows_in_cache = 0;      ///< In one thread's share of all levels.
-  double rows_in_own_cache = 0;  ///< In the levels that no other core shares.
+  double rows_in_own_cache = 0;  ///< In its share of the first two levels.
 };
 
 /// The largest tile whose front stays in cache, and that leaves enough work for all threads at once.
