@@ -108,7 +108,7 @@ FieldError four_point_error(const Scene& scene, const Extent& extent, const Reso
   const double path_rad = 0.004 * causes.wavenumber_per_m * longest_path_m(scene, extent, true) *
                           std::pow(causes.coarseness(widest_m), 2);
   error.amplitude += 0.5 * path_rad;
-  add_lag(path_rad, 4, causes, error);
+  add_lag(path_rad, 5, causes, error);
   return error;
 }
 
