@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -124,13 +125,19 @@ class Located(ProgramTest):
         )
 
     def test_a_delay_is_noticed_with_a_common_clock_and_does_not_matter_without(self):
-        def delay(datasets):
-            datasets["receivers/E"] = np.pad(datasets["receivers/E"], [(0, 0), (333, 0), (0, 0)])
-            datasets["source/waveform"] = np.pad(datasets["source/waveform"], (0, 333))
+        def delay(datasets, samples=333):
+            datasets["receivers/E"] = np.pad(datasets["receivers/E"], [(0, 0), (samples, 0), (0, 0)])
+            datasets["source/waveform"] = np.pad(datasets["source/waveform"], (0, samples))
             datasets["time_s"] = np.arange(len(datasets["source/waveform"])) * datasets["time_s"][1]
 
-        slipped = self.json(*self.recorded(delay))
-        self.assertLess(np.linalg.norm(np.subtract(slipped["position_mm"], PLACES[0])), slipped["radius_mm"])
+        # The maps' frequencies are 0.3 GHz apart. To them these delays look like 0.25 ns more or less.
+        with h5py.File(self.runs[0]) as run:
+            aliases = [round(ns * 1e-9 / run["time_s"][1]) for ns in (3.08, 3.58, 6.42, 6.92)]
+        for samples in (333, *aliases):
+            with self.subTest(samples=samples):
+                slipped = self.json(*self.recorded(partial(delay, samples=samples)))
+                error_mm = np.linalg.norm(np.subtract(slipped["position_mm"], PLACES[0]))
+                self.assertLess(error_mm, slipped["radius_mm"])
         self.model = self.dir / "free.model"
         self.call("train", self.study, "-o", self.model, *sets("localization.common_clock=false"))
         plain, late = self.json(*self.recorded()), self.json(*self.recorded(delay))

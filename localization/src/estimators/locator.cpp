@@ -145,8 +145,9 @@ AppraisedFix Locator::locate(const ArrayReception& reception, const Calibration&
   constexpr double tempering = 2;
   AppraisedFix result{{.flag = RangeFlag::no_signal}};
   if (!reception.is_strong_enough(layout())) return result;
-  std::vector<Appraisal> found = peaks(reception, calibration.errors, calibration.has_common_clock);
-  if (calibration.has_common_clock && (found.empty() || casts_doubt_on_clock(found.front(), calibration))) {
+  const bool clock_holds = calibration.has_common_clock && !reception.is_off_schedule;
+  std::vector<Appraisal> found = peaks(reception, calibration.errors, clock_holds);
+  if (clock_holds && (found.empty() || casts_doubt_on_clock(found.front(), calibration))) {
     constexpr double slip_log_prior =
         -20;  // The case says that the clock holds, and an error of the maps must not overrule that.
     for (Appraisal& peak : peaks(reception, calibration.errors, false)) {

@@ -25,6 +25,9 @@ struct ArrayReception {
   double noise =
       0;  ///< The variance of a value at the pulse's centre. Elsewhere, divide by the pulse's power.
   std::vector<std::size_t> channels{};  ///< Those that work, rising.
+  /// The pulse came earlier or later than any that was sent on time. The spectra cannot show that: to them,
+  /// delays that differ by 1 / MapLayout::step_hz() are alike.
+  bool is_off_schedule = false;
 
   /// Received energy over the noise's density, less what the noise itself adds.
   [[nodiscard]] double snr(const MapLayout& layout, std::size_t channel) const;

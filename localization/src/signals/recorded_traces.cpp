@@ -112,6 +112,20 @@ PulseSearch find_pulse(const Pulse& pulse, const std::vector<std::vector<double>
           *quiet / -std::log1p(-quiet_share) / filter_power / duration_s};
 }
 
+/// No pulse from within the maps takes longer.
+double longest_delay_s(const MapLayout& layout) {
+  const Eigen::Vector3d low_m = as_vector(layout.lattice.origin_m);
+  const VoxelIndex& shape = layout.lattice.shape;
+  const Eigen::Vector3d high_m =
+      as_vector(layout.lattice.point_m({shape[0] - 1, shape[1] - 1, shape[2] - 1}));
+  double farthest_m = 0;
+  for (const MapChannel& channel : layout.channels) {
+    const Eigen::Vector3d at_m = as_vector(channel.position_m);
+    farthest_m = std::max(farthest_m, (at_m - low_m).cwiseMax(high_m - at_m).norm());
+  }
+  return std::max(1 / layout.step_hz(), farthest_m / (layout.shortest_wave_m * layout.pulse.band().high_hz));
+}
+
 }  // namespace
 
 ArrayReception reception_of_traces(const MapLayout& layout, const Traces& traces, const std::string& place) {
@@ -132,6 +146,8 @@ ArrayReception reception_of_traces(const MapLayout& layout, const Traces& traces
   if (signals.empty()) return reception;
 
   const PulseSearch found = find_pulse(layout.pulse, signals, traces.interval_s);
+  const double delay_s = found.peak_s - find_pulse(layout.pulse, {traces.source}, traces.interval_s).peak_s;
+  reception.is_off_schedule = delay_s < -0.5 / layout.pulse.bandwidth_hz || delay_s > longest_delay_s(layout);
   const auto samples_in = [&](double time_s) {
     return std::min(traces.samples(), static_cast<std::size_t>(std::max(0.0, time_s) / traces.interval_s));
   };
