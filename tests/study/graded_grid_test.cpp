@@ -83,6 +83,7 @@ BOOST_AUTO_TEST_CASE(an_upright_dipole_may_lie_close_to_an_interface) {
 
 BOOST_AUTO_TEST_CASE(a_narrow_pulse_is_sent_as_asked_and_costs_no_more_steps) {
   FieldSettings settings = shallow_chest(AntennaKind::point_dipole);
+  settings.solver.cell_m = {0.8e-3, 0.8e-3, 0.5e-3};  // A narrow band would get finer ones.
   const std::int64_t wide_steps = run_of(settings).steps;
   settings.pulse.bandwidth_hz = 0.3e9;
   const Run run = run_of(settings);
