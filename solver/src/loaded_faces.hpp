@@ -4,7 +4,7 @@
 
 #include "axis_coefficients.hpp"
 #include "endorange/solver/model.hpp"
-#include "stencil.hpp"
+#include "endorange/solver/stencil.hpp"
 #include "sub_cell_update.hpp"
 
 namespace endorange {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "endorange/solver/simulation.hpp"
+#include "endorange/solver/stencil.hpp"
 #include "engine.hpp"
-#include "stencil.hpp"
 
 namespace endorange {
 

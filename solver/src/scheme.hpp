@@ -7,8 +7,8 @@
 
 #include "axis_coefficients.hpp"
 #include "endorange/solver/model.hpp"
+#include "endorange/solver/stencil.hpp"
 #include "loaded_faces.hpp"
-#include "stencil.hpp"
 
 namespace endorange {
 

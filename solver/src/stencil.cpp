@@ -1,4 +1,4 @@
-#include "stencil.hpp"
+#include "endorange/solver/stencil.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,6 +34,7 @@ Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& po
   };
   const auto along_x = weights_along(0), along_y = weights_along(1), along_z = weights_along(2);
   Stencil stencil;
+  stencil.reserve(along_x.size() * along_y.size() * along_z.size());
   for (const AxisWeight& z : along_z) {
     for (const AxisWeight& y : along_y) {
       for (const AxisWeight& x : along_x) {
@@ -66,6 +67,11 @@ Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Pro
         return is_clear_of(*side, whole, term.point);
       })) {
     stencil = one_sided_fit(whole, field, axis, probe.position_m, *side);
+  }
+  if (field == Field::e && !std::ranges::all_of(stencil, [&](const WeightedPoint& term) {
+        return is_clear_of(probe.surroundings, whole, term.point);
+      })) {
+    if (Stencil fit = one_sided_wave_fit(whole, axis, probe); !fit.empty()) stencil = std::move(fit);
   }
   return folded(grid, std::move(stencil));
 }

@@ -117,6 +117,24 @@ void check_slant(double slant_deg, double azimuth_deg, const Vec3& direction,
 
 BOOST_AUTO_TEST_CASE(above_the_implant) { check_slant(30, 0, {1, 0, 0}, {{0, 0, 4e-3}, {0, 0, 10e-3}}); }
 
+// The field across the interface jumps tenfold, and the dipole's nearest edges lie on both sides of it.
+BOOST_AUTO_TEST_CASE(a_dipole_may_touch_an_interface) {
+  for (const double below_fat_m : {-0.1e-3, 0.1e-3}) {
+    const LayeredScene layers{{{{"skin_dry", 2e-3}, {"fat", 8e-3}, {"muscle", std::nullopt}}},
+                              10e-3 + below_fat_m,
+                              {0.8, 0, 0.6},
+                              {{0, 0, 8e-3}},
+                              {},
+                              slanted_by(25 * degree, 40 * degree)};
+    const FieldPlan plan(layers.scene());
+    const TraceError worst = layers.worst_error(plan.simulate(plan.depths_m().front()).traces);
+    BOOST_TEST_MESSAGE(in_words(worst));
+    BOOST_TEST(worst.amplitude < 0.05);
+    BOOST_TEST(worst.phase_rad < 4 * degree);
+    BOOST_TEST(worst.delay_s < 3 * picosecond);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) {
   const std::vector<Vec3> receivers_m{{0, 0, 1e-3},     {0, 0, 10e-3},    {0, 0, 40e-3},
                                       {20e-3, 0, 2e-3}, {0, 20e-3, 2e-3}, {-20e-3, 10e-3, 10e-3}};

@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 #include <numeric>
 
+#include "endorange/solver/stencil.hpp"
 #include "random_model.hpp"
-#include "stencil.hpp"
 
 BOOST_AUTO_TEST_SUITE(four_points)
 

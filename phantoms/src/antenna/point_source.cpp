@@ -5,7 +5,6 @@
 #include <map>
 
 #include "endorange/phantoms/point_dipole.hpp"
-#include "endorange/phantoms/skin.hpp"
 #include "endorange/solver/interpolation.hpp"
 #include "sampling/column_fill.hpp"
 
@@ -37,47 +36,10 @@ std::complex<double> permittivity_ratio(const Body& body, const Vec3& feed_m, co
 
 }  // namespace
 
-Surroundings surroundings_of(const Body& body, const Grid& grid, const Vec3& point_m, double frequency_hz) {
-  constexpr double reach_cells = 7;
-  constexpr double least_jump = 1.4;  // A smaller one harms less than to interpolate from one side.
-  double reach_m = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const GridAxis& along = grid.axes[axis];
-    const double stored_m = along.mirror == Mirror::none ? point_m[axis] : std::abs(point_m[axis]);
-    reach_m = std::max(
-        reach_m, reach_cells * along.width_m(std::min(along.nearest_node(stored_m), along.cells() - 1)));
-  }
-  Surroundings surroundings;
-  const TissueIndex own = body.tissue(point_m);
-  if (own == outside_air) {
-    if (const auto skin = nearest_skin(body, point_m, reach_m))
-      surroundings.interface = {skin->position_m, skin->normal};
-    return surroundings;
-  }
-  const auto size_of = [&](TissueIndex tissue) {
-    return std::abs(relative_permittivity(body.tissues()[tissue], frequency_hz));
-  };
-  for (int axis = 0; axis < 3; ++axis) {
-    double &low_m = surroundings.medium.low_m[axis], &high_m = surroundings.medium.high_m[axis];
-    double top_m = Surroundings::far_m;
-    for (const Slab& slab : body.line(point_m, Pose{}.axes[axis], -reach_m, reach_m)) {
-      if (std::abs(std::log(size_of(slab.tissue) / size_of(own))) > std::log(least_jump)) {
-        if (top_m + slab.bottom_m > 0) {
-          high_m = std::min(high_m, point_m[axis] + slab.bottom_m);
-        } else {
-          low_m = std::max(low_m, point_m[axis] + top_m);
-        }
-      }
-      top_m = slab.bottom_m;
-    }
-  }
-  return surroundings;
-}
-
 std::vector<PointDipole> point_source(const Body& body, const Vec3& feed_m, const Vec3& direction,
                                       const Pulse& pulse, const Grid& grid, bool grid_corrected) {
   if (grid.has_four_point_differences())
-    return {{feed_m, direction, moment_a_m(pulse, 1), surroundings_of(body, grid, feed_m, pulse.center_hz)}};
+    return {{feed_m, direction, moment_a_m(pulse, 1), surroundings_of(body, grid, feed_m, pulse)}};
   const GridAxis& z = grid.axes[2];
   // A point on the grid radiates (kΔ)² / 12 too strongly along z. Numerov's weights cancel that.
   const double spread = grid_corrected ? 1.0 / 12 : 0;

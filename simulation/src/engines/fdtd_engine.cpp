@@ -115,7 +115,7 @@ struct FdtdEngine final : FieldEngine {
 
   [[nodiscard]] Probe probe_at(const Receiver& receiver) const {
     const Vec3& at_m = receiver.position_m;
-    if (grid.has_four_point_differences()) return {at_m, surroundings_of(*body, grid, at_m, pulse.center_hz)};
+    if (grid.has_four_point_differences()) return {at_m, surroundings_of(*body, grid, at_m, pulse)};
     return own.is_upright ? Probe{at_m, {Interface{receiver.skin.position_m}}} : Probe{at_m};
   }
 

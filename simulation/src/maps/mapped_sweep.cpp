@@ -141,6 +141,7 @@ struct MappedSweep::Parts {
     for (const Vec3& point_m : points_m) shown = enclosing(shown, {point_m, point_m});
     const Vec3 centre_m = as_vec3((as_vector(shown.low_m) + as_vector(shown.high_m)) / 2);
     const auto monitor = monitor_at(std::move(points_m), series.frequencies_hz);
+    monitor->are_dipoles = settings.antenna.kind == AntennaKind::point_dipole;
     for (const MapRun& run : sweep_map_runs(settings)) {
       const FieldPlan& plan =
           plans

@@ -71,9 +71,9 @@ Scene sending_scene(Scene scene, std::size_t receiver, const Vec3& direction, st
   return scene;
 }
 
-std::shared_ptr<const PointMonitor> monitor_at(std::vector<Vec3> points_m,
-                                               const std::vector<double>& frequencies_hz, Digest described,
-                                               std::function<void(const Hdf5Archive&)> describe) {
+std::shared_ptr<PointMonitor> monitor_at(std::vector<Vec3> points_m,
+                                         const std::vector<double>& frequencies_hz, Digest described,
+                                         std::function<void(const Hdf5Archive&)> describe) {
   for (const Vec3& point_m : points_m) {
     for (const double part_m : point_m) described.add(std::llround(part_m * 1e8));
   }

@@ -22,9 +22,10 @@ inline constexpr double most_map_bytes = 2.5e9;
                                   std::span<const Vec3> points_m, const Vec3& centre_m);
 
 /// `described` is the digest of what `describe` writes.
-[[nodiscard]] std::shared_ptr<const PointMonitor> monitor_at(
-    std::vector<Vec3> points_m, const std::vector<double>& frequencies_hz, Digest described = {},
-    std::function<void(const Hdf5Archive&)> describe = {});
+[[nodiscard]] std::shared_ptr<PointMonitor> monitor_at(std::vector<Vec3> points_m,
+                                                       const std::vector<double>& frequencies_hz,
+                                                       Digest described = {},
+                                                       std::function<void(const Hdf5Archive&)> describe = {});
 
 /// The points are in the results' frame.
 [[nodiscard]] Tissue commonest_tissue_at(const Scene& scene, std::span<const Vec3> points_m);

@@ -1,9 +1,11 @@
 #include "monitors/point_fields.hpp"
-#include "endorange/phantoms/point_dipole.hpp"
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "endorange/phantoms/point_dipole.hpp"
+#include "endorange/solver/stencil.hpp"
 #include "endorange/support/hdf5_archive.hpp"
 #include "endorange/support/parallel.hpp"
 #include "monitors/source_spectrum.hpp"
@@ -12,7 +14,7 @@ namespace endorange {
 namespace {
 
 /// No weight of an interpolation lies farther than this from the nearest node.
-constexpr int point_reach_cells = 5;
+constexpr int point_reach_cells = 6;
 
 bool is_within(const Box& box, const Vec3& point_m) {
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
@@ -40,33 +42,22 @@ void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor,
   const std::size_t kernels = monitor.kernels.size();
   const bool keeps_to_medium =
       plan.grid.has_four_point_differences() && plan.scene_body->tissue(point_m) != outside_air;
-  const Box medium =
-      (keeps_to_medium ? surroundings_of(*plan.scene_body, plan.grid, point_m, plan.pulse.center_hz)
-                       : Surroundings{})
-          .medium;
-  std::array<std::array<std::vector<AxisWeight>, 2>, 3> taps;
-  for (int axis = 0; axis < 3; ++axis) {
-    const GridAxis& own = plan.grid.axes[axis];
-    const double half_m = 0.45 * own.dual_width_m(std::min(own.nearest_node(point_m[axis]), own.cells() - 1));
-    taps[axis] = {lagrange_weights(own, false, point_m[axis]),
-                  lagrange_weights(own, true, point_m[axis], medium.low_m[axis] + half_m,
-                                   medium.high_m[axis] - half_m)};
-  }
+  const Probe probe{point_m, keeps_to_medium ? surroundings_of(*plan.scene_body, plan.grid, point_m,
+                                                               plan.pulse, plan.points->are_dipoles)
+                                             : Surroundings{}};
   std::vector<float> sums(kernels);
   for (int component = 0; component < 3; ++component) {
-    const auto along = [&](int axis) -> const auto& { return taps[axis][axis == component ? 1 : 0]; };
     std::ranges::fill(sums, 0);
-    for (const AxisWeight& z : along(2)) {
-      const std::vector<float>& plane = planes.at(z.cell);
-      for (const AxisWeight& y : along(1)) {
-        for (const AxisWeight& x : along(0)) {
-          const float* const values =
-              &plane[monitor.row_at(y.cell, component, 0) + kernels * (x.cell - monitor.cells.first[0])];
-          const auto weight = static_cast<float>(x.weight * y.weight * z.weight);
+    const float* plane = nullptr;
+    int plane_k = -1;
+    for (const WeightedPoint& edge : interpolation_stencil(plan.grid, Field::e, component, probe)) {
+      const auto [i, j, k] = edge.point.cell;
+      if (std::exchange(plane_k, k) != k) plane = planes.at(k).data();
+      const float* const values =
+          plane + monitor.row_at(j, component, 0) + kernels * (i - monitor.cells.first[0]);
+      const auto weight = static_cast<float>(edge.weight);
 #pragma omp simd
-          for (std::size_t kernel = 0; kernel < kernels; ++kernel) sums[kernel] += weight * values[kernel];
-        }
-      }
+      for (std::size_t kernel = 0; kernel < kernels; ++kernel) sums[kernel] += weight * values[kernel];
     }
     for (std::size_t at = 0; at < fields.size() / 2; ++at) {
       const Complex field = plan.frame.axes[component][at % 3] *

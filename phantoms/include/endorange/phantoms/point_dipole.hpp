@@ -2,6 +2,7 @@
 
 #include "endorange/phantoms/body.hpp"
 #include "endorange/solver/model.hpp"
+#include "endorange/support/pulse.hpp"
 
 namespace endorange {
 
@@ -9,8 +10,8 @@ namespace endorange {
 inline constexpr double point_dipole_moment_a_m = 4.36e-5;
 
 /// For a dipole or a probe on a grid with four-point differences: the skin beside it, or the ends of its
-/// tissue.
+/// tissue. A point beside a slanted end takes about a millisecond to interpolate to.
 [[nodiscard]] Surroundings surroundings_of(const Body& body, const Grid& grid, const Vec3& point_m,
-                                           double frequency_hz);
+                                           const Pulse& pulse, bool finds_slanted_ends = true);
 
 }  // namespace endorange

@@ -21,6 +21,8 @@ struct PointMonitor {
   /// Adds to that group what tells what the points are. It may be empty.
   std::function<void(const Hdf5Archive&)> describe{};
   std::string digest{};  ///< Of all these.
+  /// Each point is where a point dipole lies, and not one of the very many between which a map interpolates.
+  bool are_dipoles = false;
 };
 
 }  // namespace endorange

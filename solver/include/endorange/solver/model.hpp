@@ -38,6 +38,7 @@ using Waveform = std::function<double(double)>;
 struct Interface {
   Vec3 point_m{};
   Vec3 normal{0, 0, 1};  ///< A unit vector, towards that side.
+  bool is_denser_side = false;
 };
 
 /// What keeps the interpolation to a point from reaching across a jump of the field.
@@ -48,6 +49,10 @@ struct Surroundings {
   std::optional<Interface> interface {};
   /// How far the point's own medium goes along each axis. Each component of E stays within it along its own.
   Box medium{{-far_m, -far_m, -far_m}, {far_m, far_m, far_m}};
+  /// Ends of that medium that lie at a slant in the grid, where all components of E jump.
+  std::vector<Interface> slanted_ends{};
+  /// Of the waves in that medium, at the ends of the band.
+  std::array<double, 2> wavenumbers_per_m{};
 };
 
 /// It is spread with the weights with which a Probe in its place gathers.

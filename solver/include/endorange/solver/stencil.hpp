@@ -31,7 +31,7 @@ using Stencil = std::vector<WeightedPoint>;
 
 /// Interpolation of one component to the probe's place, by lagrange_weights along each axis. Linear
 /// interpolation would lose up to 2 % of a wave in muscle on 0.5 mm cells. Beside an interface it is the
-/// value of a polynomial that is fitted to the points on the probe's side.
+/// value of a fit to the points on the probe's side.
 [[nodiscard]] Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe);
 
 /// The port's edges, each weighted by its length and its share of the current: the sum is the mean integral
