@@ -258,10 +258,10 @@ BOOST_AUTO_TEST_CASE(as_recorded) {
   score.check();
 }
 
-// The rules have seen seeds below 7000.
+// The rules have seen seeds below 8000.
 BOOST_AUTO_TEST_CASE(in_full, *boost::unit_test::disabled()) {
   ExpectationScore score;
-  for (std::uint64_t seed = 7000; seed < 7200; ++seed) {
+  for (std::uint64_t seed = 8000; seed < 8200; ++seed) {
     const LayeredScene layers = random_scene(seed);
     const FieldPlan plan(layers.scene());
     const TraceError worst = layers.worst_error(plan.simulate(plan.depths_m().front()).traces);

@@ -98,10 +98,10 @@ FieldError four_point_error(const Scene& scene, const Extent& extent, const Reso
                                 degree,
                    .delay_s = ripple_turns / causes.timed_band_hz + lag_rad / causes.top_rad_per_s};
   if (scene.implant.kind == AntennaKind::point_dipole && causes.slant > 0.01) {
-    // Beside a slanted or curved interface, the dipole's charges lie in mixed cells.
+    // Beside a slanted or curved interface, the dipole's field is extrapolated from cells farther in.
     const double touching = std::exp(-squared(causes.to_interface_m / across_m));
-    error.amplitude += 0.09 * touching;
-    add_lag(0.15 * touching, 1.4, causes, error);
+    error.amplitude += 0.04 * touching;
+    add_lag(0.05 * touching, 1.4, causes, error);
   }
 
   // That of receivers and monitors in tissue, in the worst direction.
