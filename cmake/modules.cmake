@@ -1,7 +1,8 @@
 # Settings that every target of the project shares.
 function(endorange_configure_target target)
   # Contraction is off so that results do not depend on how the compiler inlined an expression.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+  # Without errno, loops that take roots are vectorised.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno
                                            $<$<BOOL:${ENDORANGE_WERROR}>:-Werror>)
 endfunction()
 

@@ -1,6 +1,6 @@
 endorange_module(support
-  PUBLIC fmt::fmt
-  PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB Boost::headers Eigen3::Eigen HDF5::HDF5 PkgConfig::fftw PkgConfig::utf8proc)
+  PUBLIC fmt::fmt Boost::headers
+  PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB Eigen3::Eigen HDF5::HDF5 PkgConfig::fftw PkgConfig::utf8proc)
 set_source_files_properties(src/version.cpp PROPERTIES COMPILE_DEFINITIONS ENDORANGE_VERSION="${PROJECT_VERSION}")
 
 # Only this file changes with ENDORANGE_MPI, so a build folder switches in seconds.

@@ -1,5 +1,6 @@
 #include "endorange/postproc/spectrum.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <bit>
 
@@ -30,14 +31,17 @@ SpectrumSampler::SpectrumSampler(std::size_t max_samples, double interval_s, con
 }
 
 std::vector<Complex> SpectrumSampler::operator()(std::span<const double> trace) const {
-  std::vector<Complex> values(chirp_spectrum_.size());
-  std::vector<Complex> product(values.size());
+  // Eigen's complex products are vectorised, and the standard library's are not.
+  const auto as_array = [](auto& values) { return Eigen::ArrayXcd::Map(values.data(), std::ssize(values)); };
+  thread_local std::vector<Complex> values, product;
+  values.assign(chirp_spectrum_.size(), 0);
+  product.resize(values.size());
   for (std::size_t n = 0; n < std::min(trace.size(), before_.size()); ++n) values[n] = trace[n] * before_[n];
   fft(values, product);
-  for (std::size_t k = 0; k < product.size(); ++k) product[k] *= chirp_spectrum_[k];
+  as_array(product) *= as_array(chirp_spectrum_);
   inverse_fft(product, values);
-  std::vector<Complex> spectrum(after_.size());
-  for (std::size_t k = 0; k < spectrum.size(); ++k) spectrum[k] = values[k] * after_[k];
+  std::vector<Complex> spectrum = after_;
+  as_array(spectrum) *= as_array(values).head(std::ssize(spectrum));
   return spectrum;
 }
 

@@ -63,11 +63,15 @@ std::optional<BlockColumns> exact_columns(const TissueBlock& block, const VoxelG
   while (surface > 0 && tissue_of({entry[0], entry[1], surface - 1}) == outside_air) --surface;
   if (surface == 0) refuse_missed_body();
   columns.skin_m = (surface - out.point) * out.spacing_m;
-  columns.source.column = [tissue_of, out, surface](int i, int j) {
+  columns.source.column = [tissue_of, out, surface, floor_m = region.low_m[2]](int i, int j) {
     Column column{{outside_air, (out.voxels - surface) * out.spacing_m}};
     for (int k = out.voxels - 1; k >= -1; --k) {
       const Slab slab{tissue_of({i, j, k}), k < 0 ? bottomless_m : (k - surface) * out.spacing_m};
-      if (slab.tissue == column.back().tissue) column.pop_back();
+      if (slab.tissue == column.back().tissue) {
+        column.pop_back();
+      } else if (column.back().bottom_m < floor_m) {
+        break;
+      }
       column.push_back(slab);
     }
     return column;

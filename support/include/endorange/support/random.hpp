@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/random/mersenne_twister.hpp>
 #include <cstdint>
 #include <initializer_list>
 #include <random>
@@ -7,7 +8,8 @@
 namespace endorange {
 
 /// Boost.Random's distributions go with it: the standard library's differ between implementations.
-using RandomEngine = std::mt19937_64;
+/// The numbers are those of std::mt19937_64, in less time.
+using RandomEngine = boost::random::mt19937_64;
 
 /// The stream for one unit of work, such as {depth, receiver, draw}. Streams are independent of each
 /// other, so results do not depend on the order or the thread in which the units run.
