@@ -129,8 +129,14 @@ Stencil one_sided_wave_fit(const Grid& grid, int axis, const Probe& probe) {
   constexpr double radius_cells = 3.5, spread_by_loss = 0.1, spread_per_cell = 0.1;
   constexpr std::size_t fewest_edges = 8;
   std::vector<Neighbour> edges = neighbours(grid, Field::e, axis, probe.position_m, radius_cells);
-  std::erase_if(edges,
-                [&](const Neighbour& edge) { return clearance(probe.surroundings, grid, edge.point) < 0; });
+  Index3 nearest{};
+  for (int along = 0; along < 3; ++along)
+    nearest[along] = grid.axes[along].nearest_node(probe.position_m[along]);
+  std::erase_if(edges, [&](const Neighbour& edge) {
+    // Where cells shrink, the ball holds more of them than the callers keep.
+    const auto is_far = [&](int along) { return std::abs(edge.point.cell[along] - nearest[along]) > 5; };
+    return is_far(0) || is_far(1) || is_far(2) || clearance(probe.surroundings, grid, edge.point) < 0;
+  });
   if (edges.size() < fewest_edges) return {};
 
   const auto [low_per_m, high_per_m] = probe.surroundings.wavenumbers_per_m;

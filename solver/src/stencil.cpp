@@ -48,32 +48,33 @@ Stencil product_stencil(const Grid& whole, Field field, int axis, const Vec3& po
 }  // namespace
 
 Stencil interpolation_stencil(const Grid& grid, Field field, int axis, const Probe& probe) {
-  const Grid whole = grid.unfolded();
+  if (std::ranges::any_of(grid.axes, [](const GridAxis& along) { return along.mirror != Mirror::none; }))
+    return folded(grid, interpolation_stencil(grid.unfolded(), field, axis, probe));
   const std::optional<Interface>& side = probe.surroundings.interface;
   // Yee's grid is corrected for level layers, which leave the planes above them clean.
   const bool has_floor = side && side->normal == Vec3{0, 0, 1} && !grid.has_four_point_differences();
   Box within = Surroundings{}.medium;
   if (field == Field::e) {
     // The whole of an edge must be in the medium.
-    const GridAxis& own = whole.axes[axis];
+    const GridAxis& own = grid.axes[axis];
     const double half_m =
         0.45 * own.dual_width_m(std::min(own.nearest_node(probe.position_m[axis]), own.cells() - 1));
     within.low_m[axis] = probe.surroundings.medium.low_m[axis] + half_m;
     within.high_m[axis] = probe.surroundings.medium.high_m[axis] - half_m;
   }
   if (has_floor) within.low_m[2] = side->point_m[2];
-  Stencil stencil = product_stencil(whole, field, axis, probe.position_m, within);
+  Stencil stencil = product_stencil(grid, field, axis, probe.position_m, within);
   if (side && !has_floor && !std::ranges::all_of(stencil, [&](const WeightedPoint& term) {
-        return is_clear_of(*side, whole, term.point);
+        return is_clear_of(*side, grid, term.point);
       })) {
-    stencil = one_sided_fit(whole, field, axis, probe.position_m, *side);
+    stencil = one_sided_fit(grid, field, axis, probe.position_m, *side);
   }
   if (field == Field::e && !std::ranges::all_of(stencil, [&](const WeightedPoint& term) {
-        return is_clear_of(probe.surroundings, whole, term.point);
+        return is_clear_of(probe.surroundings, grid, term.point);
       })) {
-    if (Stencil fit = one_sided_wave_fit(whole, axis, probe); !fit.empty()) stencil = std::move(fit);
+    if (Stencil fit = one_sided_wave_fit(grid, axis, probe); !fit.empty()) stencil = std::move(fit);
   }
-  return folded(grid, std::move(stencil));
+  return stencil;
 }
 
 Stencil port_stencil(const Grid& grid, const LumpedPort& port) {

@@ -80,8 +80,9 @@ struct PulseSearch {
 };
 
 /// From the envelopes behind a matched filter: the peak of their sum, and the level of their quietest tenth.
-PulseSearch find_pulse(const Pulse& pulse, const std::vector<std::vector<double>>& signals,
-                       double interval_s) {
+/// With the trace that was `sent`, the peak is at the delay from that, modulo the traces' duration.
+PulseSearch find_pulse(const Pulse& pulse, const std::vector<std::vector<double>>& signals, double interval_s,
+                       std::span<const double> sent = {}) {
   constexpr double quiet_share = 0.1;
   const double duration_s = interval_s * static_cast<double>(signals.front().size());
   const auto half = static_cast<std::size_t>(std::ceil(pulse.bandwidth_hz * duration_s));
@@ -96,10 +97,12 @@ PulseSearch find_pulse(const Pulse& pulse, const std::vector<std::vector<double>
                     : 0;
     filter_power += filter[k] * filter[k];
   }
+  const std::vector<Complex> of_sent = sampler(sent);
   std::vector<Complex> envelope(total.size());
   for (const std::vector<double>& signal : signals) {
     std::vector<Complex> spectrum = sampler(signal);
-    for (std::size_t k = 0; k < band.count; ++k) spectrum[k] *= filter[k];
+    for (std::size_t k = 0; k < band.count; ++k)
+      spectrum[k] *= std::polar(filter[k], sent.empty() ? 0 : -std::arg(of_sent[k]));
     spectrum.resize(total.size());
     inverse_fft(spectrum, envelope);
     for (std::size_t n = 0; n < total.size(); ++n) total[n] += powers.emplace_back(std::norm(envelope[n]));
@@ -146,8 +149,9 @@ ArrayReception reception_of_traces(const MapLayout& layout, const Traces& traces
   if (signals.empty()) return reception;
 
   const PulseSearch found = find_pulse(layout.pulse, signals, traces.interval_s);
-  const double delay_s = found.peak_s - find_pulse(layout.pulse, {traces.source}, traces.interval_s).peak_s;
-  reception.is_off_schedule = delay_s < -0.5 / layout.pulse.bandwidth_hz || delay_s > longest_delay_s(layout);
+  const double delay_s = find_pulse(layout.pulse, signals, traces.interval_s, traces.source).peak_s;
+  const double early_s = traces.interval_s * static_cast<double>(traces.samples()) - delay_s;
+  reception.is_off_schedule = delay_s > longest_delay_s(layout) && early_s > 0.5 / layout.pulse.bandwidth_hz;
   const auto samples_in = [&](double time_s) {
     return std::min(traces.samples(), static_cast<std::size_t>(std::max(0.0, time_s) / traces.interval_s));
   };

@@ -36,7 +36,7 @@ class OwnMedium {
     return ends;
   }
 
-  /// The interface at one of those ends, if it is smooth and at a slant. The steps of voxels are neither.
+  /// The interface at one of those ends, if it is at a slant, and nearly flat over more than two cells.
   [[nodiscard]] std::optional<Interface> slanted_end(int axis, int side, double end_m) const {
     // The ends on lines beside it. No row of voxels repeats at both distances.
     constexpr double near_cells = 0.37, far_cells = 1.3, most_bend_cells = 0.1;
@@ -47,10 +47,10 @@ class OwnMedium {
         return nearest_end_m(on_end_m + aside_cells * cell_m_ * Eigen::Vector3d::Unit(across), axis, side) /
                cell_m_;
       };
-      const double slope = rise_cells(near_cells) / near_cells;
+      const double slope = (rise_cells(near_cells) - rise_cells(-near_cells)) / (2 * near_cells);
       // Another axis meets a steeper interface.
       if (!(std::abs(slope) < 1.2)) return std::nullopt;
-      for (const double aside_cells : {-near_cells, far_cells, -far_cells}) {
+      for (const double aside_cells : {near_cells, far_cells, -far_cells}) {
         if (!(std::abs(rise_cells(aside_cells) - slope * aside_cells) <
               most_bend_cells * std::abs(aside_cells)))
           return std::nullopt;
@@ -104,6 +104,25 @@ class OwnMedium {
   TissueIndex own_;
 };
 
+/// A fit must not reach across the medium's other ends either, which are level or too bent to have a plane.
+void add_other_ends(const Vec3& point_m, double cell_m, Surroundings& surroundings) {
+  std::vector<Interface> others;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double end_m : {surroundings.medium.low_m[axis], surroundings.medium.high_m[axis]}) {
+      if (std::isinf(end_m)) continue;
+      Interface end{point_m, {}, true};
+      end.point_m[axis] = end_m;
+      end.normal[axis] = end_m == surroundings.medium.low_m[axis] ? 1 : -1;
+      const auto holds_it = [&](const Interface& plane) {
+        return (as_vector(end.point_m) - as_vector(plane.point_m)).dot(as_vector(plane.normal)) <
+               0.3 * cell_m;
+      };
+      if (std::ranges::none_of(surroundings.slanted_ends, holds_it)) others.push_back(end);
+    }
+  }
+  surroundings.slanted_ends.insert(surroundings.slanted_ends.end(), others.begin(), others.end());
+}
+
 }  // namespace
 
 Surroundings surroundings_of(const Body& body, const Grid& grid, const Vec3& point_m, const Pulse& pulse,
@@ -131,6 +150,7 @@ Surroundings surroundings_of(const Body& body, const Grid& grid, const Vec3& poi
         surroundings.slanted_ends.push_back(*end);
     }
   }
+  if (!surroundings.slanted_ends.empty()) add_other_ends(point_m, cell_m, surroundings);
   surroundings.wavenumbers_per_m = {own.wavenumber_per_m(pulse.band().low_hz),
                                     own.wavenumber_per_m(pulse.band().high_hz)};
   return surroundings;

@@ -86,7 +86,7 @@ struct FdtdEngine final : FieldEngine {
     for (const Vec3& point_m : own.surface.points_m) probes.push_back({point_m});
     extent.box = with_images(extent.box, grid);
     digest = scene_digest(own, extent.box, grid);
-    if (resolution.four_points) digest.add("four points, revision 2");
+    if (resolution.four_points) digest.add("four points, revision 3");
     if (grid.step_share > 1) digest.add(std::llround(1e6 * grid.step_share));
     if (sender != 0) digest.add(sender);
     if (wave) wave->add_to(digest);

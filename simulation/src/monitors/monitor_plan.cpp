@@ -309,7 +309,7 @@ void MonitorPlan::add_to(Digest& digest, const Body& body) const {
     add_numbers(digest, monitor.frequencies_hz, same_frequency_hz);
     add_numbers(digest, monitor.times_s, femtosecond);
   }
-  if (points) digest.add(points->digest);
+  if (points) digest.add(points->digest).add(points->are_dipoles);
   if (!exposure) return;
   add_numbers(digest, exposure->band_hz, same_frequency_hz);
   add_numbers(digest, exposure->settings.frequencies_hz, same_frequency_hz);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "endorange/phantoms/point_dipole.hpp"
+#include "endorange/simulation/pulse_shaping.hpp"
 #include "endorange/solver/stencil.hpp"
 #include "endorange/support/hdf5_archive.hpp"
 #include "endorange/support/parallel.hpp"
@@ -14,7 +15,7 @@ namespace endorange {
 namespace {
 
 /// No weight of an interpolation lies farther than this from the nearest node.
-constexpr int point_reach_cells = 6;
+constexpr int point_reach_cells = 5;
 
 bool is_within(const Box& box, const Vec3& point_m) {
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
@@ -42,9 +43,10 @@ void gather_point(const MonitorPlan& plan, const FieldMonitor& monitor,
   const std::size_t kernels = monitor.kernels.size();
   const bool keeps_to_medium =
       plan.grid.has_four_point_differences() && plan.scene_body->tissue(point_m) != outside_air;
-  const Probe probe{point_m, keeps_to_medium ? surroundings_of(*plan.scene_body, plan.grid, point_m,
-                                                               plan.pulse, plan.points->are_dipoles)
-                                             : Surroundings{}};
+  const Probe probe{point_m, keeps_to_medium
+                                 ? surroundings_of(*plan.scene_body, plan.grid, point_m,
+                                                   simulated_pulse(plan.pulse), plan.points->are_dipoles)
+                                 : Surroundings{}};
   std::vector<float> sums(kernels);
   for (int component = 0; component < 3; ++component) {
     std::ranges::fill(sums, 0);
