@@ -39,7 +39,7 @@ void pack_strips(const MatrixView& from, std::vector<double>& packed) {
       const double* source = from.values + first * from.row_step + column * from.column_step;
       if (count == Width && from.row_step == 1) {
         hwy::CopyBytes<Width * sizeof(double)>(source, next);
-      } else if (count == Width) {
+      } else if (count == Width) {  // Without a test for each row, this loop is unrolled.
         for (std::ptrdiff_t i = 0; i < Width; ++i) next[i] = source[i * from.row_step];
       } else {
         for (std::ptrdiff_t i = 0; i < Width; ++i) next[i] = i < count ? source[i * from.row_step] : 0;

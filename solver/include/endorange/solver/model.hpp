@@ -49,7 +49,8 @@ struct Surroundings {
   std::optional<Interface> interface {};
   /// How far the point's own medium goes along each axis. Each component of E stays within it along its own.
   Box medium{{-far_m, -far_m, -far_m}, {far_m, far_m, far_m}};
-  /// Ends of that medium that lie at a slant in the grid, where all components of E jump.
+  /// Ends of that medium that lie at a slant in the grid, where all components of E jump. If there is one,
+  /// the other ends follow, each as a plane across its axis.
   std::vector<Interface> slanted_ends{};
   /// Of the waves in that medium, at the ends of the band.
   std::array<double, 2> wavenumbers_per_m{};
